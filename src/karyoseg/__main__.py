@@ -1,0 +1,3 @@
+from karyoseg.cli.main import main
+
+main()

@@ -1,0 +1,42 @@
+"""The `karyoseg` command: dispatch, logging, and errors as single messages."""
+
+import logging
+import sys
+
+from cyclopts import App, Parameter
+
+from karyoseg.errors import KaryosegError
+from karyoseg.version import __version__
+
+COMMANDS = {
+    "run": "The whole job: read, normalise, segment, call, annotate and report.",
+    "segment": "Segment, and write a SEG file.",
+    "convert": "Write what was read as one long table.",
+    "reference": "Build a reusable reference from normal arrays.",
+    "cohort": "Find recurrent changes in many samples, and compare groups.",
+    "plot": "Draw figures from a finished run.",
+    "simulate": "Generate profiles with known truth.",
+    "evaluate": "Score any tool's SEG file against known truth.",
+}
+
+app = App(
+    name="karyoseg",
+    help="Find DNA copy-number gains and losses in SNP-array and array-CGH data.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+)
+for order, (name, summary) in enumerate(COMMANDS.items()):
+    app.command(f"karyoseg.cli.{name}:{name}", name=name, help=summary, sort_key=order)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    logger = logging.getLogger("karyoseg")
+    logger.handlers = [logging.StreamHandler()]
+    logger.setLevel(logging.INFO)
+    try:
+        app(arguments)
+    except KaryosegError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {place}{error.strerror or error}")

@@ -1,0 +1,49 @@
+"""The one way to compile a kernel."""
+
+import logging
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+log = logging.getLogger(__name__)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, cache on disk, and release the GIL.
+
+    A kernel may call only kernels of its own file: numba's cache does not notice when a callee
+    in another file changes.
+    """
+    return _compile(function, fastmath=False)
+
+
+def vector_kernel(function: Function) -> Function:
+    """A kernel whose sums may be reordered, so that its loops use vector instructions."""
+    return _compile(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
+
+
+def _compile(function: Function, fastmath: bool | set[str]) -> Function:
+    dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:  # neither the install folder nor the home folder can be written
+        log.debug("No cache for %s; set NUMBA_CACHE_DIR", function.__name__)
+    return cast(Function, dispatcher)
+
+
+class _AnnounceCompilation(event.Listener):
+    announced = False
+
+    def on_start(self, started: event.Event) -> None:
+        if not self.announced:
+            self.announced = True
+            log.info("Compiling for this machine; later runs skip this step")
+
+    def on_end(self, ended: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _AnnounceCompilation())
