@@ -19,11 +19,13 @@ def make_track(profile: Profile, genome: Genome) -> tuple[Track, Indices]:
         values, positions = values[rows], positions[rows]
     values = np.array(values, np.float64)
     _order_ties(values, rows, positions, bounds)
+    chromosome = np.searchsorted(profile.probes.offsets, rows[bounds[:-1]], "right") - 1
     track = Track(
         values,
         np.require(positions, np.int64, "CW"),
         bounds,
         np.ones(len(values)) if weights is None else weights[rows].astype(np.float64),
+        tuple(profile.probes.chromosomes[index] for index in chromosome),
     )
     return track, rows
 

@@ -22,6 +22,8 @@ class Track:
     positions: Indices
     bounds: Indices
     weights: Floats
+    # The chromosome of each piece, where the values have any.
+    chromosomes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.values)
