@@ -1,0 +1,1 @@
+"""Many samples at once: gene tables, frequencies, recurrent peaks and groups."""
