@@ -1,0 +1,1 @@
+"""From segments to copy numbers, alleles, purity, sex and quality."""

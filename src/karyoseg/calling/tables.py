@@ -1,12 +1,14 @@
 """The tables that calling gives for one sample."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import polars as pl
 
-from karyoseg.columns import Column
+from karyoseg.columns import Column, schema
 
 CALLS = ("deep_loss", "loss", "neutral", "cnloh", "gain", "amplification")
+LOSSES = ("deep_loss", "loss")
+GAINS = ("gain", "amplification")
 
 CALL_COLUMNS = (
     Column("sample", pl.String, "The sample's name, as in the input."),
@@ -19,7 +21,7 @@ CALL_COLUMNS = (
     Column("major", pl.Int64, "Copies of the commoner allele; empty without BAF."),
     Column("minor", pl.Int64, "Copies of the rarer allele; empty without BAF."),
     Column("call", pl.String, "One of " + ", ".join(f"`{call}`" for call in CALLS) + "."),
-    Column("probability", pl.Float64, "The probability that the call is right."),
+    Column("probability", pl.Float64, "The probability that call and copy number are right."),
     Column("bands", pl.String, "Cytobands covered, such as `7q21.1q36.3`."),
     Column("start_low", pl.Int64, "Lower end of the 95% interval of `start`."),
     Column("start_high", pl.Int64, "Upper end of that interval."),
@@ -30,8 +32,10 @@ CALL_COLUMNS = (
     Column("standard_error", pl.Float64, "Standard error of `log2`, allowing for waves."),
     Column("baf", pl.Float64, "The rarer allele's share at heterozygous SNPs, 0 to 0.5."),
     Column("expected_copies", pl.Int64, "Copies in a normal cell of this sex."),
-    Column("cell_fraction", pl.Float64, "Share of the sample's cells with a mosaic change."),
+    Column("cell_fraction", pl.Float64, "Share of the sample's cells with the change, if below 1."),
+    Column("subclonal", pl.Boolean, "Whether fewer cells carry it than carry the main clone."),
     Column("regions", pl.String, "Names of the `--regions` that a change overlaps."),
+    Column("reported", pl.Boolean, "Whether this is a change that passes the size filters."),
 )
 
 SAMPLE_COLUMNS = (
@@ -44,10 +48,14 @@ SAMPLE_COLUMNS = (
     Column("probes", pl.Int64, "Probes with a value."),
     Column("missing", pl.Float64, "Share of probes without one."),
     Column("segments", pl.Int64, "Segments, neutral ones too."),
-    Column("gains", pl.Int64, "Gains and amplifications."),
-    Column("losses", pl.Int64, "Losses and deep losses."),
+    Column("gains", pl.Int64, "Reported gains and amplifications."),
+    Column("losses", pl.Int64, "Reported losses and deep losses."),
+    Column("cnloh", pl.Int64, "Reported stretches of copy-neutral LOH."),
     Column("fraction_altered", pl.Float64, "Share of the measured genome gained or lost."),
+    Column("fraction_homozygous", pl.Float64, "Share of the autosomes in runs of homozygosity."),
+    Column("compression", pl.Float64, "Measured over ideal log2 ratio; empty when undetermined."),
     Column("baseline_shift", pl.Float64, "What was subtracted from the input's log2 ratios."),
+    Column("absent_chromosomes", pl.String, "Chromosomes without a value, Y aside."),
     Column("qc", pl.String, "`pass`, `warn` or `fail`; `error` if the sample has no result."),
     Column("qc_reason", pl.String, "Why the verdict is not `pass`."),
     Column("notes", pl.String, "What was assumed, or could not be estimated."),
@@ -70,6 +78,15 @@ SOLUTION_COLUMNS = (
     Column("probability", pl.Float64, "This solution's share of the evidence."),
 )
 
+HOMOZYGOSITY_COLUMNS = (
+    Column("sample", pl.String, "The sample's name."),
+    Column("chromosome", pl.String, "The chromosome."),
+    Column("start", pl.Int64, "First base of the run, 1-based."),
+    Column("end", pl.Int64, "Last base, inclusive."),
+    Column("snps", pl.Int64, "Probes with BAF in the run."),
+    Column("bands", pl.String, "Cytobands covered."),
+)
+
 
 @dataclass(frozen=True)
 class SampleCalls:
@@ -79,3 +96,6 @@ class SampleCalls:
     solutions: pl.DataFrame
     # `purity ploidy score`, higher is better: the surface that the fit figure draws.
     landscape: pl.DataFrame
+    homozygosity: pl.DataFrame = field(
+        default_factory=lambda: pl.DataFrame(schema=schema(HOMOZYGOSITY_COLUMNS))
+    )
