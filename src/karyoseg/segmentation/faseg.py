@@ -1,11 +1,18 @@
 """FASeg (Yu et al. 2007): propose too many edges, then keep those that pass a t-test."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from karyoseg.segmentation.faseg_edges import propose_edges
-from karyoseg.segmentation.faseg_selection import Test, refine_edges, select_edges
+from karyoseg.segmentation.faseg_selection import (
+    Edges,
+    EdgeTest,
+    edges_at,
+    refine_edges,
+    select_edges,
+)
 from karyoseg.segmentation.levels import cluster_levels, segment_medians
 from karyoseg.segmentation.noise import probe_sd
 from karyoseg.segmentation.options import SegmentOptions
@@ -21,12 +28,18 @@ FALSE_EDGE_RATE = 0.02
 LEAST_SD = 1e-4
 # Levels nearer than this, in log2, are taken for one copy number.
 CLUSTER_WIDTH = 0.15
-WAVE_SHARE = 1.0
+# Waves are measured on blocks of this many probes, in this many rounds of fit and residuals.
+WAVE_BLOCK, WAVE_ROUNDS = 32, 2
+FEWEST_BLOCKS, MOST_BLOCKS = 10, 2000
+# The share of the blocks' excess variance that is taken to persist in longer segments.
+WAVE_SHARE = 0.5
+# Edges are tested on values within this distance of the median, in log2 or in SDs if wider.
+WIDEST_RANGE = 1000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class FasegFit(Fit):
-    # The t-test of each of `cuts` as a normal deviate; infinite at the ends of chromosomes and arms.
+    # The t-test of each cut as a normal deviate; infinite where a chromosome or arm ends.
     z: Floats
 
     @property
@@ -43,40 +56,71 @@ class FasegFit(Fit):
 
 
 def fit(track: Track, options: SegmentOptions) -> FasegFit:
-    sd = max(probe_sd(track), LEAST_SD)
-    clipped = replace(track, values=clip_outliers(track, OUTLIER * sd))
+    edges, settings = find_edges(track, noise_sd(track), options)
+    cuts = edges.cuts
+    levels = segment_medians(track, cuts)
+    if options.two_copy is not None:
+        settings["shift"] = _shift_to_two_copy(levels, cuts, options.two_copy)
+        levels += settings["shift"]
+    return FasegFit(cuts, levels, settings, z=edges.z)
+
+
+def noise_sd(track: Track) -> float:
+    return max(probe_sd(track), LEAST_SD)
+
+
+def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges, dict[str, Any]]:
+    """The selected edges, and the settings that gave them."""
+    track = _tamed(track, sd)
     span = options.span or PAPER_SPAN
     min_height = MIN_HEIGHT * sd if options.min_height is None else options.min_height
     refine = options.p_value is None if options.refine is None else options.refine
     if options.p_value is None:
         rate = FALSE_EDGE_RATE / len(track)
-        test, min_jump = Test(rate, rate, WAVE_SHARE * wave_variance(clipped, sd)), MIN_JUMP * sd
+        test, min_jump, rounds = EdgeTest(rate, rate), MIN_JUMP * sd, WAVE_ROUNDS
     else:
-        test, min_jump = Test(options.p_value), np.inf
+        test, min_jump, rounds = EdgeTest(options.p_value), np.inf, 0
 
-    cuts, z = select_edges(clipped, propose_edges(clipped, span, min_height, min_jump), test)
+    edges = select_edges(edges_at(track, propose_edges(track, span, min_height, min_jump)), test)
+    for _ in range(rounds):
+        test = test._replace(wave_variance=WAVE_SHARE * _wave_variance(track, edges, sd))
+        edges = select_edges(edges, test)
     if refine:
-        cuts, z = select_edges(clipped, refine_edges(clipped, cuts, 2 * span), test)
-    levels = segment_medians(track, cuts)
-    settings = {
+        edges = select_edges(refine_edges(track, edges, 2 * span), test)
+    return edges, {
         "span": span,
         "min_height": min_height,
-        "p_value": test.cutoff + test.cutoff_per_edge * (len(cuts) - len(track.bounds)),
+        "p_value": test.cutoff + test.cutoff_per_edge * (len(edges.z) - len(track.bounds)),
         "wave_sd": test.wave_variance**0.5,
         "refine": refine,
     }
-    if options.two_copy is not None:
-        settings["shift"] = _shift_to_two_copy(levels, cuts, options.two_copy)
-        levels += settings["shift"]
-    return FasegFit(cuts, levels, settings, z=z)
 
 
-def wave_variance(track: Track, sd: float, size: int = 32) -> float:
-    count = len(track) // size
-    if count < 30:
+def _tamed(track: Track, sd: float) -> Track:
+    """The track centred, without lone outliers, and within a range that running sums can hold."""
+    values = clip_outliers(track, OUTLIER * sd)
+    values -= np.median(values[:: len(values) // 1000 + 1])
+    limit = WIDEST_RANGE * max(sd, 1)
+    return replace(track, values=values.clip(-limit, limit, out=values))
+
+
+def _wave_variance(track: Track, edges: Edges, sd: float) -> float:
+    """How much more the means of blocks of residuals vary than the probes' noise explains."""
+    blocks = len(track) // WAVE_BLOCK
+    if blocks < FEWEST_BLOCKS:
         return 0.0
-    means = track.values[: count * size].reshape(count, size).mean(axis=1)
-    return max(float(np.median(np.abs(np.diff(means))) / 0.9539) ** 2 - sd**2 / size, 0)
+    sampled = slice(0, blocks, blocks // MOST_BLOCKS + 1)
+    values, weights = (
+        column[: blocks * WAVE_BLOCK].reshape(blocks, WAVE_BLOCK)[sampled]
+        for column in (track.values, track.weights)
+    )
+    firsts, cuts = np.arange(blocks)[sampled] * WAVE_BLOCK, edges.cuts
+    fitted_total = np.append(0, np.cumsum(edges.means * np.diff(cuts)))
+    fitted = np.interp(firsts + WAVE_BLOCK, cuts, fitted_total) - np.interp(
+        firsts, cuts, fitted_total
+    )
+    residuals = values.mean(axis=1) - fitted / WAVE_BLOCK
+    return max(float(np.mean(residuals**2) - np.mean(sd**2 / weights) / WAVE_BLOCK), 0)
 
 
 def _shift_to_two_copy(levels: Floats, cuts: Indices, two_copy: float) -> float:

@@ -8,68 +8,80 @@ from typing import NamedTuple
 
 import numpy as np
 
-from karyoseg.jit import kernel
+from karyoseg.jit import kernel, vector_kernel
 from karyoseg.segmentation.track import Floats, Indices, Track
 
 # The rows of the running totals at each cut.
 WEIGHT, SUM, SQUARES, COUNT = range(4)
 # An edge returns only when it is better by more than rounding, so that none swap for ever.
 MARGIN = 1 + 1e-9
+# Keeps the test defined on values without noise.
+LEAST_VARIANCE = 1e-12
 
 
-class Test(NamedTuple):
-    """When an edge stays. `Test(cutoff)` is the paper's rule."""
+class EdgeTest(NamedTuple):
+    """When an edge stays. `EdgeTest(cutoff)` is the paper's rule."""
 
     cutoff: float
     # Added to the cutoff for each edge that is left, as in control of the false discovery rate.
     cutoff_per_edge: float = 0.0
     # The variance of a segment's mean that more probes do not shrink.
     wave_variance: float = 0.0
-    # Keeps the test defined on values without noise.
-    least_variance: float = 1e-12
 
 
-def select_edges(track: Track, candidates: Indices, test: Test) -> tuple[Indices, Floats]:
-    """The cuts that survive, and the z of each; the track's bounds have an infinite z."""
-    totals = np.zeros((4, len(candidates)))
-    z = np.zeros(len(candidates))
-    z[np.searchsorted(candidates, track.bounds)] = np.inf
-    _accumulate(track.values, track.weights, candidates, z, totals)
-    totals[COUNT] = candidates
-    kept = np.ones(len(candidates), np.bool_)
-    before, after = np.arange(-1, len(z) - 1), np.arange(1, len(z) + 1)
-    leaves = 1 << len(z).bit_length()
-    tree = np.full(2 * leaves, np.inf)
-    _eliminate(totals, z, kept, before, after, tree, *map(float, test))
-    return candidates[kept], z[kept]
+class Edges(NamedTuple):
+    """Cuts, with the running totals that make each test cost the same."""
+
+    totals: Floats
+    # The test of each cut, once selected; infinite at the track's bounds.
+    z: Floats
+
+    @property
+    def cuts(self) -> Indices:
+        return self.totals[COUNT].astype(np.int64)
+
+    @property
+    def means(self) -> Floats:
+        return np.diff(self.totals[SUM]) / np.diff(self.totals[WEIGHT])
 
 
-def refine_edges(track: Track, cuts: Indices, reach: int) -> Indices:
+def edges_at(track: Track, cuts: Indices) -> Edges:
+    """`cuts` include the track's bounds. Values far from 0 cost precision: centre them first."""
+    totals, z = np.zeros((4, len(cuts))), np.zeros(len(cuts))
+    _accumulate(track.values, track.weights, cuts, totals)
+    z[np.searchsorted(cuts, track.bounds)] = np.inf
+    return Edges(totals, z)
+
+
+def select_edges(edges: Edges, test: EdgeTest) -> Edges:
+    size, z = len(edges.z), edges.z.copy()
+    kept = np.ones(size, np.bool_)
+    before, after = np.arange(-1, size - 1), np.arange(1, size + 1)
+    tree = np.full(2 << size.bit_length(), np.inf)
+    _eliminate(edges.totals, z, kept, before, after, tree, *map(float, test))
+    return Edges(np.ascontiguousarray(edges.totals[:, kept]), z[kept])
+
+
+def refine_edges(track: Track, edges: Edges, reach: int) -> Edges:
     """Move each edge, by `reach` probes at most, to where its two segments' means fit best."""
-    weights = np.add.reduceat(track.weights, cuts[:-1])
-    sums = np.add.reduceat(track.weights * track.values, cuts[:-1])
-    refined = cuts.copy()
-    movable = np.flatnonzero(~np.isin(cuts, track.bounds))
-    _refine(track.values, track.weights, track.positions, sums / weights, movable, reach, refined)
-    return refined
+    cuts = edges.cuts
+    _refine(track.values, track.weights, track.positions, edges.means, edges.z, reach, cuts)
+    return edges_at(track, cuts)
 
 
-@kernel
-def _accumulate(values: Floats, weights: Floats, cuts: Indices, z: Floats, totals: Floats) -> None:
-    weight = total = squares = origin = 0.0
-    for cut in range(len(cuts) - 1):
-        # Each piece counts from its own first value, so a far level costs no precision.
-        if z[cut] == np.inf:
-            origin = values[cuts[cut]]
-        part, part_weights = values[cuts[cut] : cuts[cut + 1]], weights[cuts[cut] :]
+@vector_kernel
+def _accumulate(values: Floats, weights: Floats, cuts: Indices, totals: Floats) -> None:
+    for cut in range(1, len(cuts)):
+        part, part_weights = values[cuts[cut - 1] : cuts[cut]], weights[cuts[cut - 1] :]
+        weight = total = squares = 0.0
         for i in range(len(part)):
-            value = part[i] - origin
             weight += part_weights[i]
-            total += part_weights[i] * value
-            squares += part_weights[i] * value * value
-        totals[WEIGHT, cut + 1] = weight
-        totals[SUM, cut + 1] = total
-        totals[SQUARES, cut + 1] = squares
+            total += part_weights[i] * part[i]
+            squares += part_weights[i] * part[i] * part[i]
+        totals[WEIGHT, cut] = totals[WEIGHT, cut - 1] + weight
+        totals[SUM, cut] = totals[SUM, cut - 1] + total
+        totals[SQUARES, cut] = totals[SQUARES, cut - 1] + squares
+        totals[COUNT, cut] = cuts[cut]
 
 
 @kernel
@@ -83,13 +95,12 @@ def _eliminate(
     cutoff: float,
     cutoff_per_edge: float,
     wave_variance: float,
-    least_variance: float,
 ) -> None:
     """Remove the weakest edge until all pass. `tree` holds the least z below each node."""
     leaves, remaining = len(tree) // 2, 0
     for edge in range(len(z)):
         if z[edge] < np.inf:
-            z[edge] = _z(totals, edge - 1, edge, edge + 1, wave_variance, least_variance)
+            z[edge] = _z(totals, edge - 1, edge, edge + 1, wave_variance)
             tree[leaves + edge] = z[edge]
             remaining += 1
     for node in range(leaves - 1, 0, -1):
@@ -113,7 +124,7 @@ def _eliminate(
             before[best], after[best] = left, right
         for edge in (left, best, right):
             if kept[edge] and z[edge] < np.inf:
-                z[edge] = _z(totals, before[edge], edge, after[edge], wave_variance, least_variance)
+                z[edge] = _z(totals, before[edge], edge, after[edge], wave_variance)
                 _set_leaf(tree, leaves + edge, z[edge])
 
 
@@ -143,9 +154,7 @@ def _best_split(totals: Floats, left: int, present: int, right: int) -> int:
 
 
 @kernel
-def _z(
-    totals: Floats, left: int, edge: int, right: int, wave_variance: float, least_variance: float
-) -> float:
+def _z(totals: Floats, left: int, edge: int, right: int, wave_variance: float) -> float:
     """Student's t-test between an edge's two segments, as a normal deviate."""
     df = totals[COUNT, right] - totals[COUNT, left] - 2
     if df < 1:
@@ -155,7 +164,7 @@ def _z(
     mean_1 = (totals[SUM, edge] - totals[SUM, left]) / weight_1
     mean_2 = (totals[SUM, right] - totals[SUM, edge]) / weight_2
     squares = totals[SQUARES, right] - totals[SQUARES, left]
-    variance = max((squares - weight_1 * mean_1**2 - weight_2 * mean_2**2) / df, least_variance)
+    variance = max((squares - weight_1 * mean_1**2 - weight_2 * mean_2**2) / df, LEAST_VARIANCE)
     t_squared = (mean_1 - mean_2) ** 2 / (
         variance / weight_1 + variance / weight_2 + 2 * wave_variance
     )
@@ -171,11 +180,13 @@ def _refine(
     weights: Floats,
     positions: Indices,
     means: Floats,
-    movable: Indices,
+    z: Floats,
     reach: int,
     cuts: Indices,
 ) -> None:
-    for edge in movable:
+    for edge in range(len(cuts)):
+        if z[edge] == np.inf:
+            continue
         step, middle = means[edge] - means[edge - 1], (means[edge] + means[edge - 1]) / 2
         first = max(cuts[edge] - reach, cuts[edge - 1] + 1)
         last = min(cuts[edge] + reach, cuts[edge + 1] - 1)

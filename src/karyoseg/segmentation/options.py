@@ -137,7 +137,7 @@ _RULES = {
         _numbers,
         lambda x: 2 <= len(x) <= MOST_STATES and _rising(x),
     ),
-    "sds": _Rule(("crp",), "numbers above 0", _numbers, lambda x: min(x) > 0),
+    "sds": _Rule(("crp",), "0.000001 or more each", _numbers, lambda x: min(x) >= 1e-6),
     "copies": _Rule(
         ("crp",),
         "rising whole numbers from 0 up, such as 1,2,3",

@@ -1,0 +1,50 @@
+"""The BED files that CRP takes: regions of known copy number, and local rates of change."""
+
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from karyoseg.errors import KaryosegError
+from karyoseg.segmentation.track import Floats, Track
+
+
+def known_copies(track: Track, path: Path) -> Floats:
+    """Each probe's stated copy number; NaN where none is stated."""
+    copies = _per_probe(track, path, "a copy number", np.nan, whole=True)
+    if np.isnan(copies).all():
+        raise KaryosegError(
+            f"{path}: no measured probe lies in these regions. Check their chromosomes and build."
+        )
+    return copies
+
+
+def change_rates(track: Track, path: Path) -> Floats:
+    """The factor on the rate of change at each probe; 1 outside the regions."""
+    return _per_probe(track, path, "a factor on the rate of change", 1.0, whole=False)
+
+
+def _per_probe(track: Track, path: Path, meaning: str, outside: float, whole: bool) -> Floats:
+    """The fourth column at each probe. Where regions overlap, the shorter one holds."""
+    from karyoseg.readers.bed import read_regions
+
+    number = pl.col("name").str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
+    regions = read_regions(path).with_columns(value=number)
+    value = pl.col("value")
+    usable = value.is_finite() & (value >= 0) & ((value % 1 == 0) | (not whole))
+    for row in regions.filter(~usable.fill_null(False)).iter_rows(named=True):
+        raise KaryosegError(
+            f"{path}: the region ending at {row['chromosome']}:{row['end']} has "
+            f"{row['name'] or 'nothing'} in its fourth column. Put {meaning} there, 0 or more."
+        )
+    regions = regions.sort(pl.col("start") - pl.col("end"), "start", "value")
+    by_chromosome = regions.partition_by("chromosome", as_dict=True)
+    values = np.full(len(track), outside)
+    for piece, name in enumerate(track.chromosomes):
+        if (name,) in by_chromosome:
+            rows, own = slice(*track.bounds[piece : piece + 2]), by_chromosome[name,]
+            firsts = np.searchsorted(track.positions[rows], own["start"])
+            stops = np.searchsorted(track.positions[rows], own["end"], "right")
+            for first, stop, stated in zip(firsts, stops, own["value"], strict=True):
+                values[rows][first:stop] = stated
+    return values
