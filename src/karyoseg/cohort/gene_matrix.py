@@ -47,17 +47,26 @@ class GeneMatrix:
     def blocks(self, features: pl.DataFrame) -> Iterator[tuple[pl.DataFrame, Indices, NDArray]]:
         """Runs of `features`, each with two matrices of features by samples.
 
-        The first holds rows of `segments`; the second marks where a breakpoint may lie inside.
+        The first holds rows of `segments`: the most changed one in a gene, and the one that covers
+        most of any other feature. The second marks where a breakpoint may lie inside.
         """
         height = max(1, BLOCK_CELLS // max(1, len(self.samples)))
         for (chromosome,), part in features.group_by("chromosome", maintain_order=True):
-            lookup = _Lookup(self._segments_on(chromosome), len(self.samples), self.by_band)
+            by_overlap = "gene" not in features
+            lookup = _Lookup(self._segments_on(chromosome), len(self.samples), by_overlap)
             for block in part.iter_slices(height):
                 yield block, *lookup.find(block["start"].to_numpy(), block["end"].to_numpy())
 
     def values(self, column: str, rows: Indices) -> NDArray[np.float64]:
         """A column of `segments`, laid out like `rows`; NaN where there is no segment."""
         return np.where(rows == NO_SEGMENT, np.nan, self.segments[column].to_numpy()[rows])
+
+    def dense(self, column: str, features: pl.DataFrame) -> NDArray[np.float64]:
+        """The whole matrix of a column's values, for a few features in any order."""
+        values = np.empty((features.height, len(self.samples)))
+        for block, rows, _ in self.blocks(features.with_row_index()):
+            values[block["index"].to_numpy()] = self.values(column, rows)
+        return values
 
     def _segments_on(self, chromosome: str) -> pl.DataFrame:
         # Of two segments in a gene, a called change beats a neutral one, such as a male's X.
