@@ -1,0 +1,1 @@
+"""The offline HTML reports of a run and of a cohort."""
