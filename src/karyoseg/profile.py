@@ -45,6 +45,15 @@ class ProbeMap:
         wanted = np.array([name in chromosomes for name in self.chromosomes], dtype=bool)
         return np.repeat(wanted, np.diff(self.offsets))
 
+    def within(self, regions: pl.DataFrame) -> NDArray[np.bool_]:
+        """Which probes lie in any of the `chromosome start end` rows, ends included."""
+        depth = np.zeros(len(self) + 1, np.int32)
+        for name, rows in self.slices():
+            here, positions = regions.filter(chromosome=name), self.positions[rows]
+            np.add.at(depth, rows.start + np.searchsorted(positions, here["start"], "left"), 1)
+            np.add.at(depth, rows.start + np.searchsorted(positions, here["end"], "right"), -1)
+        return np.cumsum(depth[:-1]) > 0
+
     def filter(self, keep: NDArray[np.bool_]) -> "ProbeMap":
         counts = np.array([np.count_nonzero(keep[rows]) for _, rows in self.slices()], np.int64)
         return replace(

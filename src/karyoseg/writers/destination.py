@@ -38,21 +38,30 @@ def output_folder(folder: Path, owner: str, expected: Iterable[str] = ()) -> Ite
     """
     ledger = _Ledger(folder)
     ledger.refuse_foreign(expected)
-    lock = FileLock(ledger.private / f"{owner}.lock")
+    scratch = ledger.private / f"{owner}-scratch"
+    with folder_lock(folder, owner):
+        try:
+            shutil.rmtree(scratch, ignore_errors=True)
+            scratch.mkdir()
+            yield scratch
+            ledger.publish(scratch, owner)
+        finally:
+            shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def folder_lock(folder: Path, owner: str) -> Iterator[None]:
+    """Keep other processes and threads out. The system frees the lock of a killed process."""
+    lock = FileLock(_Ledger(folder).private / f"{owner}.lock", is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except Timeout:
         raise KaryosegError(
             f"Another karyoseg {owner} is writing to {folder}. Wait for it, or use another -o."
         ) from None
-    scratch = ledger.private / f"{owner}-scratch"
     try:
-        shutil.rmtree(scratch, ignore_errors=True)
-        scratch.mkdir()
-        yield scratch
-        ledger.publish(scratch, owner)
+        yield
     finally:
-        shutil.rmtree(scratch, ignore_errors=True)
         lock.release()
 
 
@@ -63,6 +72,8 @@ class _Ledger:
         self.folder = folder
         self.private = folder / PRIVATE
         self.path = self.private / "written.json"
+        if folder.is_file():
+            raise KaryosegError(f"{folder} is a file, where a folder is needed. Use another -o.")
         self.private.mkdir(parents=True, exist_ok=True)
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
@@ -76,7 +87,7 @@ class _Ledger:
 
     def publish(self, scratch: Path, owner: str) -> None:
         files = sorted(path for path in scratch.rglob("*") if path.is_file())
-        new = {path.relative_to(scratch).as_posix(): _digest(path) for path in files}
+        new = {path.relative_to(scratch).as_posix(): file_digest(path) for path in files}
         with FileLock(self.private / "written.lock"):
             self.refuse_foreign(new)
             entries = self._read()
@@ -99,7 +110,7 @@ class _Ledger:
         path = self.folder / name
         if not path.is_file():
             return path.exists()
-        return _digest(path) not in entries.get(name, {}).get("digests", [])
+        return file_digest(path) not in entries.get(name, {}).get("digests", [])
 
     def _read(self) -> dict[str, dict]:
         return json.loads(self.path.read_text("utf-8"))["files"] if self.path.exists() else {}
@@ -110,7 +121,7 @@ class _Ledger:
         draft.replace(self.path)
 
 
-def _digest(path: Path) -> str:
+def file_digest(path: Path) -> str:
     digest = xxhash.xxh3_128()
     with path.open("rb") as stream:
         while block := stream.read(1 << 20):
