@@ -1,0 +1,67 @@
+"""Long and wide tables, IGV's `.cn`, and the tables of PennCNV and GenomeStudio."""
+
+from karyoseg.readers.collect import collect
+from karyoseg.readers.contents import Reading, Request
+from karyoseg.readers.headings import CHROMOSOME, LOG2, PROBE, key
+from karyoseg.readers.layout import Layout, NotAProfile
+from karyoseg.readers.options import ReadOptions
+from karyoseg.readers.positions import PLACE
+from karyoseg.readers.roles import infer_layout
+from karyoseg.readers.source import Source
+from karyoseg.readers.stated import stated_build
+from karyoseg.readers.text import Table, find_table, table_with
+
+_PROBE, _LOG2 = set(map(key, PROBE)), tuple(map(key, LOG2))
+
+
+def recognise(source: Source) -> bool:
+    return source.is_parquet or bool(source.lines)
+
+
+def read(source: Source, request: Request) -> Reading:
+    return collect(layout_of(source, request.options), request)
+
+
+def layout_of(source: Source, options: ReadOptions, format: str | None = None) -> Layout:
+    """The layout that the headings imply. Vendors' formats start from it, under their own name."""
+    table = find_profile_table(source, options)
+    layout = infer_layout(table, options, format or _kind(table), source.stem)
+    layout.build = stated_build(source.lines)
+    layout.zero_is_unplaced = layout.format.startswith("PennCNV")
+    layout.notes += source.notes
+    return layout
+
+
+def find_profile_table(source: Source, options: ReadOptions) -> Table:
+    chromosome = [options.chromosome_column] if options.chromosome_column else CHROMOSOME
+    position = [options.position_column] if options.position_column else PLACE
+    probe = {key(options.probe_column)} if options.probe_column else _PROBE
+    table = (
+        find_table(source, chromosome, position)
+        or table_with(
+            source,
+            lambda keys: len(keys) > 1 and any(k.endswith(_LOG2) for k in keys),
+            spaces=False,
+        )
+        or table_with(
+            source,
+            lambda keys: len(keys) > 1 and (keys[0] == "" or keys[0] in probe) and any(keys),
+            spaces=False,
+        )
+    )
+    if table is None:
+        first = next((line for line in source.lines if line.strip() and line[0] != "#"), "")
+        begins = f" It begins {first[:60]!r}." if first else ""
+        raise NotAProfile(
+            f"{source.path}: no header row with a chromosome and a position was found.{begins} "
+            "Head the columns `chromosome`, `position` and `log2` (or a name for each sample), "
+            "or name them with --chromosome-column and --position-column."
+        )
+    return table
+
+
+def _kind(table: Table) -> str:
+    keys = list(map(key, table.columns))
+    if any(name.endswith("logrratio") for name in keys):
+        return "PennCNV or GenomeStudio table"
+    return "IGV .cn" if keys[:3] == ["snp", "chromosome", "physicalposition"] else "plain table"

@@ -1,0 +1,140 @@
+"""Working out a table's layout from its headings, its first rows and the user's options."""
+
+from collections.abc import Iterable
+
+from karyoseg.readers import headings
+from karyoseg.readers.contents import listed
+from karyoseg.readers.headings import key, with_units
+from karyoseg.readers.layout import Layout, NotAProfile, Values
+from karyoseg.readers.limits import MAX_SAMPLES
+from karyoseg.readers.measures import MEASURES, find_values, preview_numbers
+from karyoseg.readers.options import ReadOptions
+from karyoseg.readers.positions import PLACE, unit_of
+from karyoseg.readers.table import Table
+
+_SEGMENT_COLUMNS = ("num mark", "num probes", "num markers", "seg mean", "segment mean", "probes")
+_ENDS = with_units(*headings.END)
+
+
+def infer_layout(table: Table, options: ReadOptions, format: str, stem: str) -> Layout:
+    """`stem` names the sample of a table that does not."""
+    if len(table.columns) > 10 * MAX_SAMPLES:
+        raise table.error(None, f"the table has over {10 * MAX_SAMPLES:,} columns, the limit.")
+    ignored = {
+        _column(table, name, "--ignore-columns")
+        for name in options.ignore_columns or ()
+        if table.find(name)
+    }
+
+    def role(given: str | None, flag: str, aliases: Iterable[str]) -> str | None:
+        if given is not None:
+            return _column(table, given, flag)
+        found = (table.find(alias) for alias in aliases)
+        return next((column for column in found if column and column not in ignored), None)
+
+    layout = Layout(
+        format=format,
+        table=table,
+        values=[],
+        sample=role(options.sample_column, "--sample-column", _sample_columns(table)),
+        chromosome=role(options.chromosome_column, "--chromosome-column", headings.CHROMOSOME),
+        position=role(options.position_column, "--position-column", PLACE),
+        gc=role(None, "", headings.GC if _is_gc(table) else ()),
+    )
+    probes = [
+        name
+        for name in (*headings.PROBE, *table.unnamed & {table.columns[0]})
+        if table.find(name) != layout.sample
+    ]
+    layout.probe = role(options.probe_column, "--probe-column", probes)
+    if layout.position and key(layout.position).startswith(tuple(map(key, headings.START))):
+        layout.end = role(None, "", (e for e in _ENDS if _ENDS[e] == unit_of(layout.position)))
+    if not (layout.chromosome and layout.position):
+        layout.chromosome = layout.position = layout.end = None
+        layout.probe = layout.probe or next((c for c in table.columns if c != layout.sample), None)
+    used = {layout.sample, layout.probe, layout.chromosome, layout.position, layout.end, layout.gc}
+    rest = [column for column in table.columns if column not in used | ignored]
+    layout.values = _values(layout, rest, options, stem)
+    used |= {column for values in layout.values for column in (values.ratio, values.baf)}
+    unread = [column for column in rest if column not in used and column not in table.unnamed]
+    if unread and format in ("plain table", "IGV .cn"):
+        layout.notes.append(f"columns not read: {listed(unread)}")
+    if layout.sample is None:
+        layout.possible_sample = _possible_sample(table, [layout.probe, *unread])
+    return layout
+
+
+def _values(layout: Layout, columns: list[str], options: ReadOptions, stem: str) -> list[Values]:
+    table = layout.table
+    if options.value_columns:
+        columns = [_column(table, name, "--value-columns") for name in options.value_columns]
+    elif layout.end and table.find(*_SEGMENT_COLUMNS):
+        raise NotAProfile(
+            f"{table.label}: this holds segments, not probes. Give the probe-level file that it "
+            "was made from, or give a SEG file to `karyoseg cohort`."
+        )
+    else:
+        places = {*PLACE, *map(key, _ENDS), *map(key, headings.CHROMOSOME)}
+        columns = [column for column in columns if key(column) not in places]
+    baf = options.baf_column and _column(table, options.baf_column, "--baf-column")
+    columns = [column for column in columns if column != baf]
+    found = find_values(table, columns, stem, chosen=bool(options.value_columns))
+    if not found:
+        raise NotAProfile(
+            f"{table.label}: none of its columns ({listed(table.columns)}) holds ratios or copy "
+            "numbers. Export it again with the log2 ratios (Log R Ratio in GenomeStudio), or name "
+            "their column with --value-columns."
+        )
+    if len(found) > 1 and (layout.sample or baf):
+        known = [values for values in found if key(values.ratio) in MEASURES]
+        if len(known) != 1:
+            raise table.error(
+                None,
+                f"the ratios could be in any of {listed(values.ratio for values in found)}. "
+                "Name their column with --value-columns.",
+            )
+        found = find_values(table, [known[0].ratio], stem, chosen=True)
+    if baf:
+        only = found[0]
+        return [Values(only.sample, only.ratio, baf, only.scale, only.likely_scale)]
+    return found
+
+
+def _column(table: Table, name: str, flag: str) -> str:
+    column = name if name in table.columns else table.find(name)
+    if column is None:
+        raise table.error(
+            None, f"{flag} names {name!r}, but the columns are {', '.join(table.columns[:30])}."
+        )
+    return column
+
+
+def _sample_columns(table: Table) -> list[str]:
+    """Columns that name samples, and are not a sample called `Sample`, or a probe's `ID`."""
+    columns = []
+    for column in filter(None, map(table.find, (*headings.SAMPLE, "id"))):
+        cells, numbers = table.preview[column], preview_numbers(table, column)
+        repeats = 2 * cells.n_unique() <= len(cells)
+        measured = (numbers != numbers.round()).any() and not repeats
+        if (
+            not measured
+            and (key(column) != "id" or repeats)
+            and not (len(cells) and cells.is_null().all())
+        ):
+            columns.append(column)
+    return columns
+
+
+def _is_gc(table: Table) -> bool:
+    column = table.find(*headings.GC)
+    numbers = preview_numbers(table, column) if column else pl.Series()
+    return len(numbers) > 0 and all(0 <= number <= 100 for number in numbers)
+
+
+def _possible_sample(table: Table, columns: list[str | None]) -> str | None:
+    annotations = set(map(key, headings.NOT_SAMPLES)) - {"name"}
+    for column in filter(None, columns):
+        cells = table.preview[column]
+        if key(column) not in annotations and 2 * cells.n_unique() <= len(cells):
+            return column
+    return None

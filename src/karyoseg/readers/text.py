@@ -1,0 +1,72 @@
+"""Finding the table in a file: its header row, its separator and where its rows begin."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+
+import polars as pl
+
+from karyoseg.readers.headings import CHROMOSOME, END, SAMPLE, START, key
+from karyoseg.readers.source import NOT_ROWS, Source
+from karyoseg.readers.table import LINE, FrameTable, Table, TextTable, split
+
+__all__ = ["CHROMOSOME", "END", "LINE", "SAMPLE", "START", "Table"]
+
+# In order of trust: a title or a name may hold the later ones.
+_SEPARATORS = "\t;,| "
+
+
+def find_table(source: Source, *required: Iterable[str]) -> Table | None:
+    """The table whose header has a name from each of the required groups, if there is one."""
+    groups = [set(map(key, names)) for names in required]
+    return table_with(source, lambda keys: all(not group.isdisjoint(keys) for group in groups))
+
+
+def table_with(
+    source: Source, is_header: Callable[[list[str]], bool], spaces: bool = True
+) -> Table | None:
+    """The table under the first line that passes a test, which sees each heading's `key`.
+
+    Without `spaces`, columns parted by spaces are not tried, since prose would pass a loose test.
+    """
+    if source.is_parquet:
+        table = FrameTable(str(source.path), pl.scan_parquet(source.path, glob=False))
+        return table if is_header(list(map(key, table.columns))) else None
+    lines = source.lines
+    plain = [n for n, line in enumerate(lines) if line.strip() and not line.startswith(("#", "@"))]
+    # The header may itself be the last comment, as `#chrom` is.
+    comments = [n for n, line in enumerate(lines) if line.startswith("#")]
+    last_comment = [n for n in comments if n + 1 in plain[:60] or n + 1 == len(lines)]
+    for separator in _SEPARATORS + "\0" if spaces else _SEPARATORS.strip():
+        for number in plain[:60] + last_comment:
+            if separator not in lines[number] and separator != "\0":
+                continue
+            headings = split(lines[number].removeprefix("#"), separator)
+            if is_header(list(map(key, headings))):
+                return _table_under(source, headings, separator.replace("\0", "\t"), number + 1)
+    return None
+
+
+def _table_under(source: Source, headings: list[str], separator: str, skip: int) -> Table:
+    lines = [line for line in source.lines[skip : skip + 20] if line.strip() and line[0] != "#"]
+    rows = [split(line, separator) for line in lines]
+    longer = [row for row in rows if len(row) == len(headings) + 1]
+    if 2 * len(longer) > len(rows):
+        # R gives its row names no heading; other programs end each row with a separator.
+        headings = ["", *headings] if any(row[-1] for row in longer) else [*headings, ""]
+    return TextTable(source, headings, separator, skip)
+
+
+def headerless_table(source: Source) -> Table:
+    """Columns `column_1` and on, from the first line that has as many fields as most do."""
+    if source.is_parquet:
+        raise source.error("the columns of this Parquet file do not have the names we need.")
+    numbers = [
+        n for n, line in enumerate(source.lines) if line.strip() and not line.startswith(NOT_ROWS)
+    ]
+    for separator in _SEPARATORS:
+        widths = {n: len(split(source.lines[n], separator)) for n in numbers}
+        if 2 * sum(width > 1 for width in widths.values()) > len(widths):
+            usual = Counter(widths.values()).most_common(1)[0][0]
+            first = next(n for n, width in widths.items() if width >= min(usual, 3))
+            return TextTable(source, [""] * max(widths.values()), separator, first)
+    raise source.error("no table was found: its columns should be parted by tabs or commas.")
