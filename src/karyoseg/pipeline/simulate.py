@@ -20,7 +20,8 @@ log = logging.getLogger(__name__)
 
 def write_simulation(samples: Iterable[SimulatedSample], folder: Path | str) -> None:
     """Write the probes as the samples are made, and then the truth."""
-    truth, copies, facts, build = [], [], [], None
+    truth: list[pl.DataFrame] = []
+    copies, facts, build = [], [], None
     with output_folder(Path(folder), "simulate", [PROBES, TRUTH, SAMPLES, RECORD]) as scratch:
         with (scratch / PROBES).open("wb") as stream:
             for sample in samples:

@@ -20,10 +20,8 @@ def _split_numbers(_: type, tokens: Sequence[Token]) -> tuple[float, ...]:
     return tuple(float(part) for token in tokens for part in token.value.split(","))
 
 
-Numbers = Annotated[
-    tuple[float, ...] | None,
-    Parameter(converter=_split_numbers, allow_leading_hyphen=True, n_tokens=1),
-]
+COMMA_SEPARATED = Parameter(converter=_split_numbers, allow_leading_hyphen=True, n_tokens=1)
+Numbers = Annotated[tuple[float, ...] | None, COMMA_SEPARATED]
 
 
 @dataclass(frozen=True, kw_only=True)
