@@ -8,8 +8,8 @@ import polars as pl
 
 from karyoseg.profile import ProbeMap, Profile
 from karyoseg.readers import scales
-from karyoseg.readers.contents import Reading, Replay, Request, Summary
-from karyoseg.readers.layout import Layout, NotAProfile
+from karyoseg.readers.contents import Reading, Replay, Request, Summary, listed
+from karyoseg.readers.layout import Layout
 from karyoseg.readers.limits import MAX_POSITION, MAX_PROBES, MAX_SAMPLES
 from karyoseg.readers.placement import (
     Labels,
@@ -42,7 +42,7 @@ class _Collection:
     def __init__(self, layout: Layout, request: Request) -> None:
         self._layout, self._request, self._table = layout, request, layout.table
         given = request.options.scale
-        self._values = [replace(values, scale=given or values.scale) for values in layout.values]
+        self._values = [values._replace(scale=given or values.scale) for values in layout.values]
         self._ratios = [values.ratio for values in self._values]
         self._bafs = list(dict.fromkeys(values.baf for values in self._values if values.baf))
         self._probe_table = self._choose_probe_table()
@@ -174,12 +174,12 @@ class _Collection:
         if self._rows == 0:
             raise table.error(None, "the table has a header and no rows.")
         if not self._ratio_tally.finite.any():
-            raise NotAProfile(f"{table.label}: every value of {self._ratios[0]!r} is missing.")
+            raise table.error(None, f"every value of {listed(self._ratios)} is missing.")
         notes = []
         if self._probe_table:
             notes.append(check_matches(table.label, self._probe_table, self._rows, self._unmatched))
-        codes = options.chromosome_codes or (None if self._probe_table else layout.codes)
-        kept = self._places.decode(self._build, codes)
+        usual_codes = None if self._probe_table else layout.codes
+        kept = self._places.decode(self._build, options.chromosome_codes, usual_codes)
         decided = scales.decide_scales(table, self._values, self._ratio_tally)
         self._scales = decided.of
         for index in np.flatnonzero(self._baf_tally.finite).tolist():
@@ -201,7 +201,7 @@ class _Collection:
             probes=round(kept / max(len(self._samples.codes), 1)),
             scale=" and ".join(dict.fromkeys(decided.of.values())),
             build=self._build,
-            set_aside=with_unmatched(self._places.set_aside, self._unmatched),
+            set_aside=with_unmatched(layout.set_aside | self._places.set_aside, self._unmatched),
             notes=(*notes, *self._places.notes, *decided.notes, *layout.notes, *table.notes),
             names=tuple(names),
             baf=bool(self._baf_tally.finite.any()),

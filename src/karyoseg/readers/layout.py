@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from karyoseg.errors import KaryosegError
 from karyoseg.readers.options import ChromosomeCodes, Scale
@@ -12,8 +13,7 @@ class NotAProfile(KaryosegError):
     """A file of another kind. It is an error when named, and passed over in a folder."""
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(NamedTuple):
     """One sample's columns; in a long table, every sample's."""
 
     sample: str
@@ -39,9 +39,12 @@ class Layout:
     zero_based: bool = False
     zero_is_unplaced: bool = False
     build: str | None = None
+    # The meaning of chromosomes 24 to 26 in this format, unless the file has a 23.
     codes: ChromosomeCodes | None = None
     # A column that is not read, and would name the samples if each position came several times.
     possible_sample: str | None = None
     # The format's own check of the rows that each sample had. It may add notes.
     check_rows: Callable[[Mapping[str, int]], None] | None = None
+    # Rows that the format itself leaves out, counted by reason as they are read.
+    set_aside: dict[str, int] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)

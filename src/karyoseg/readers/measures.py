@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 import polars as pl
 
@@ -26,7 +25,9 @@ _SUGGESTED: dict[str, Scale | None] = {
 MEASURES = (*_STATED, *_SUGGESTED)
 _BAF = tuple(map(key, BAF))
 _NOT_SAMPLES = set(map(key, NOT_SAMPLES))
-_DERIVED = re.compile("smooth|weighted|segmented|fitted|hmmmedian|segmean|movingav|runningme")
+_DERIVED = re.compile(
+    "gsacn|gsalog|smooth|weighted|segmented|fitted|hmmmedian|segmean|movingav|runningme"
+)
 # As part of a heading, the vaguest names are more likely part of a sample's name.
 _AFFIXES = {*_STATED, *_BAF, *(name for name, scale in _SUGGESTED.items() if scale)} - {"beta"}
 _BOUNDARY = re.compile(r"[\s._:|(\[-]+")
@@ -46,8 +47,8 @@ def find_values(table: Table, columns: list[str], stem: str, *, chosen: bool) ->
         ratios = _likely_ratios(table, ratios, bafs)
     found = _named_samples(ratios, stem, bafs, chosen)
     if len(found) == 1 and stem in bafs:
-        return [replace(found[0], baf=bafs.get(found[0].sample, bafs[stem]))]
-    return [replace(values, baf=bafs.get(values.sample)) for values in found]
+        return [found[0]._replace(baf=bafs.get(found[0].sample, bafs[stem]))]
+    return [values._replace(baf=bafs.get(values.sample)) for values in found]
 
 
 def _likely_ratios(table: Table, columns: list[str], bafs: dict[str, str]) -> list[str]:

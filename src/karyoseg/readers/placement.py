@@ -69,9 +69,13 @@ class Places:
         keys |= bases
         return keys
 
-    def decode(self, build: str | None, codes: ChromosomeCodes | None) -> int:
+    def decode(
+        self, build: str | None, codes: ChromosomeCodes | None, usual: ChromosomeCodes | None = None
+    ) -> int:
         """Settle what the labels mean, and give the number of rows that are kept."""
         extents = dict(zip(self._labels.codes, self._extents, strict=True))
+        if codes is None and "23" not in extents:
+            codes = usual
         numbering = decode_labels(self._label, extents, build, codes)
         self.set_aside, self.notes, self._build = numbering.set_aside, numbering.notes, build
         self._names = sorted(

@@ -22,10 +22,18 @@ def read(source: Source, request: Request) -> Reading:
     return collect(layout_of(source, request.options), request)
 
 
-def layout_of(source: Source, options: ReadOptions, format: str | None = None) -> Layout:
+def layout_of(
+    source: Source,
+    options: ReadOptions,
+    format: str | None = None,
+    table: Table | None = None,
+    *,
+    named_values: bool = False,
+) -> Layout:
     """The layout that the headings imply. Vendors' formats start from it, under their own name."""
-    table = find_profile_table(source, options)
-    layout = infer_layout(table, options, format or _kind(table), source.stem)
+    table = table or find_profile_table(source, options)
+    format = format or _kind(table)
+    layout = infer_layout(table, options, format, source.stem, named_values=named_values)
     layout.build = stated_build(source.lines)
     layout.zero_is_unplaced = layout.format.startswith("PennCNV")
     layout.notes += source.notes

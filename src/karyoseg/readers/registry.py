@@ -6,10 +6,19 @@ from typing import Protocol, cast
 from karyoseg.readers.contents import Reading, Request
 from karyoseg.readers.layout import NotAProfile
 from karyoseg.readers.options import FormatName
+from karyoseg.readers.refusals import refuse_other_kinds
 from karyoseg.readers.source import Source
 
 # Each name of `--format`, and the module that reads it. Plain tables come last: they take any text.
 FORMATS: dict[FormatName, str] = {
+    "chp": "chp",
+    "vcf": "vcf",
+    "cnat": "cnat",
+    "finalreport": "illumina",
+    "agilent": "agilent",
+    "affymetrix": "affymetrix",
+    "gatk": "gatk",
+    "cnvkit": "cnvkit",
     "igv": "plain",
     "penncnv": "plain",
     "table": "plain",
@@ -24,6 +33,7 @@ class Format(Protocol):
 
 def format_of(source: Source, name: FormatName | None) -> Format:
     """The named format, or else the first that recognises the file's content."""
+    refuse_other_kinds(source)
     if name is not None:
         return _module(name)
     for candidate in FORMATS:

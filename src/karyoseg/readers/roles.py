@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import polars as pl
+
 from karyoseg.readers import headings
 from karyoseg.readers.contents import listed
 from karyoseg.readers.headings import key, with_units
@@ -16,8 +18,13 @@ _SEGMENT_COLUMNS = ("num mark", "num probes", "num markers", "seg mean", "segmen
 _ENDS = with_units(*headings.END)
 
 
-def infer_layout(table: Table, options: ReadOptions, format: str, stem: str) -> Layout:
-    """`stem` names the sample of a table that does not."""
+def infer_layout(
+    table: Table, options: ReadOptions, format: str, stem: str, *, named_values: bool = False
+) -> Layout:
+    """`stem` names the sample of a table that does not.
+
+    With `named_values`, only a column whose heading says so is taken to hold ratios.
+    """
     if len(table.columns) > 10 * MAX_SAMPLES:
         raise table.error(None, f"the table has over {10 * MAX_SAMPLES:,} columns, the limit.")
     ignored = {
@@ -54,6 +61,8 @@ def infer_layout(table: Table, options: ReadOptions, format: str, stem: str) -> 
         layout.probe = layout.probe or next((c for c in table.columns if c != layout.sample), None)
     used = {layout.sample, layout.probe, layout.chromosome, layout.position, layout.end, layout.gc}
     rest = [column for column in table.columns if column not in used | ignored]
+    if named_values:
+        rest = [column for column in rest if key(column).endswith(MEASURES)]
     layout.values = _values(layout, rest, options, stem)
     used |= {column for values in layout.values for column in (values.ratio, values.baf)}
     unread = [column for column in rest if column not in used and column not in table.unnamed]
@@ -94,10 +103,7 @@ def _values(layout: Layout, columns: list[str], options: ReadOptions, stem: str)
                 "Name their column with --value-columns.",
             )
         found = find_values(table, [known[0].ratio], stem, chosen=True)
-    if baf:
-        only = found[0]
-        return [Values(only.sample, only.ratio, baf, only.scale, only.likely_scale)]
-    return found
+    return [found[0]._replace(baf=baf)] if baf else found
 
 
 def _column(table: Table, name: str, flag: str) -> str:

@@ -9,8 +9,9 @@ from typing import cast
 import numpy as np
 from numpy.typing import NDArray
 
+from karyoseg.errors import KaryosegError
 from karyoseg.readers.contents import listed
-from karyoseg.readers.layout import Values
+from karyoseg.readers.layout import NotAProfile, Values
 from karyoseg.readers.options import Scale
 from karyoseg.readers.table import Table
 
@@ -63,7 +64,8 @@ def decide_scales(table: Table, columns: Sequence[Values], tally: Tally) -> Scal
     votes = Counter(look for look in looks.values() if look not in _ODD)
     unsure = votes.pop(None, 0)
     if looks and not stated and (len(votes) != 1 or unsure > votes.total()):
-        raise table.error(None, _question(columns, looks))
+        fault = KaryosegError if votes or unsure else NotAProfile
+        raise fault(f"{table.label}: {_question(columns, looks)}")
     shared = cast(Scale, max(votes, key=votes.__getitem__, default="log2"))
     return Scales(
         {index: stated.get(index, shared) for index in range(len(columns)) if index not in odd},

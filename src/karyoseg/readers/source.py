@@ -25,6 +25,7 @@ _SAMPLE_BYTES = 1 << 16
 # Formats are recognised from this many lines past the comments, or fewer if they are long.
 _HEAD_LINES, _HEAD_BYTES = 300, 2 << 20
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
+_BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, UnicodeError)
 _EXTENSIONS = re.compile(
     r"(\.(gz|bgz|bz2|xz|zip|txt|tsv|csv|tab|dat|xlsx?|ods|parquet|cn|cnt|cnr|vcf|bcf|cel"
@@ -37,19 +38,30 @@ class Source:
     """One input file. A workbook reads as the tab-separated text of one worksheet."""
 
     def __init__(
-        self, path: Path, worksheet: str | None = None, *, may_be_empty: bool = False
+        self,
+        path: Path,
+        worksheet: str | None = None,
+        *,
+        may_be_empty: bool = False,
+        shown_as: Path | None = None,
     ) -> None:
-        self.path = Path(path)
+        self._file, self.path = Path(path), shown_as or Path(path)
         self.notes: list[str] = []
         self._content: bytes | None = None
-        if not self.path.is_file():
-            if not self.path.exists():
+        if not self._file.is_file():
+            if not self._file.exists():
                 raise self.error("there is no such file.")
             raise self.error("this is a folder or a pipe, where a file is needed.")
-        with self.path.open("rb") as raw:
-            self._signature = raw.read(8)
-        if is_workbook(self.path, self._signature):
-            self._content, self.notes = worksheet_as_text(self.path, worksheet)
+        with self._file.open("rb") as raw:
+            self._signature = raw.read(16)
+            raw.seek(max(self._file.stat().st_size - len(_BGZF_END), 0))
+            # A bgzip file that is cut between two blocks is still sound as gzip.
+            if self._signature == _BGZF_END[:16] and raw.read() != _BGZF_END:
+                raise self.error(
+                    "the file is cut short: bgzip's end mark is absent. Copy it again."
+                )
+        if is_workbook(self._file, self._signature):
+            self._content, self.notes = worksheet_as_text(self._file, worksheet)
         with self.open() as stream:
             self.magic: bytes = stream.read(_SAMPLE_BYTES)
         if not self.magic and not may_be_empty:
@@ -58,7 +70,7 @@ class Source:
     @property
     def stem(self) -> str:
         """The name of the file's sample, where the file itself gives none."""
-        return _EXTENSIONS.sub("", self.path.name) or self.path.name
+        return without_extensions(self.path.name)
 
     @property
     def is_parquet(self) -> bool:
@@ -69,6 +81,11 @@ class Source:
         """Whether the file is empty but for comments."""
         rows = [line for line in self.lines if line.strip() and not line.startswith(NOT_ROWS)]
         return not self.magic or (bool(self.lines) and not rows)
+
+    def has_sections(self, *names: str) -> bool:
+        """Whether lines such as `[Data]` open all these sections."""
+        opened = {found[1] for line in self.lines if (found := re.match(r'"?\[(\w+)]', line))}
+        return opened.issuperset(names)
 
     def read_whole(self) -> bytes:
         """All the bytes of a binary file, decompressed."""
@@ -91,13 +108,13 @@ class Source:
             yield io.BytesIO(self._content)
             return
         with ExitStack() as stack:
-            raw = stack.enter_context(self.path.open("rb"))
+            raw = stack.enter_context(self._file.open("rb"))
             try:
                 yield stack.enter_context(self._unpacked(raw))
             except _DAMAGE as error:
                 if isinstance(error, OSError) and error.errno is not None:
                     raise
-                place = self.path.stat().st_size if raw.closed else raw.tell()
+                place = self._file.stat().st_size if raw.closed else raw.tell()
                 raise self.error(
                     f"the file is cut short or damaged, at or before byte {place:,} ({error}). "
                     "Copy or export it again."
@@ -165,6 +182,10 @@ class Source:
     def _check_length(self, line: str | bytes, number: int | None = None) -> None:
         if len(line) >= MAX_LINE_BYTES:
             raise self.error(f"a line is longer than {MAX_LINE_BYTES >> 20} MB, the limit.", number)
+
+
+def without_extensions(name: str) -> str:
+    return _EXTENSIONS.sub("", name) or name
 
 
 def decode(block: bytes) -> str:

@@ -1,10 +1,11 @@
 """The genome build that a file's header states."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import ASSEMBLY_NAMES, build_name, load_genome
+from karyoseg.genome.chromosomes import plain_name
 
 _STATEMENT = re.compile(
     r"(?:[#@]|track |browser ).*?"
@@ -33,11 +34,12 @@ def stated_build(lines: Iterable[str]) -> str | None:
     return None
 
 
-def build_with_lengths(lengths: Mapping[str, int]) -> str | None:
-    """The build whose chromosomes have these lengths."""
-    for build in ASSEMBLY_NAMES if lengths else ():
+def build_with_lengths(lengths: Sequence[tuple[str, str]]) -> str | None:
+    """The build whose chromosomes have these lengths, given as a header spells them."""
+    plain = {plain_name(name): int(length) for name, length in lengths}
+    for build in ASSEMBLY_NAMES if plain else ():
         known = load_genome(build, genes=False).lengths
-        agree = [known[name] == length for name, length in lengths.items() if name in known]
+        agree = [known[name] == length for name, length in plain.items() if name in known]
         if agree and all(agree):
             return build
     return None

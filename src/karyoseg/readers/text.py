@@ -7,7 +7,8 @@ import polars as pl
 
 from karyoseg.readers.headings import CHROMOSOME, END, SAMPLE, START, key
 from karyoseg.readers.source import NOT_ROWS, Source
-from karyoseg.readers.table import LINE, FrameTable, Table, TextTable, split
+from karyoseg.readers.table import LINE, FrameTable, Table
+from karyoseg.readers.text_table import TextTable, split
 
 __all__ = ["CHROMOSOME", "END", "LINE", "SAMPLE", "START", "Table"]
 
@@ -36,7 +37,7 @@ def table_with(
     # The header may itself be the last comment, as `#chrom` is.
     comments = [n for n, line in enumerate(lines) if line.startswith("#")]
     last_comment = [n for n in comments if n + 1 in plain[:60] or n + 1 == len(lines)]
-    for separator in _SEPARATORS + "\0" if spaces else _SEPARATORS.strip():
+    for separator in _SEPARATORS + "\0" if spaces else _SEPARATORS.rstrip(" "):
         for number in plain[:60] + last_comment:
             if separator not in lines[number] and separator != "\0":
                 continue
@@ -47,6 +48,8 @@ def table_with(
 
 
 def _table_under(source: Source, headings: list[str], separator: str, skip: int) -> Table:
+    # CNAT opens a section between its header and its rows.
+    skip += "".join(source.lines[skip : skip + 1]).startswith("[Data]")
     lines = [line for line in source.lines[skip : skip + 20] if line.strip() and line[0] != "#"]
     rows = [split(line, separator) for line in lines]
     longer = [row for row in rows if len(row) == len(headings) + 1]
