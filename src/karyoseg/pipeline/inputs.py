@@ -51,7 +51,7 @@ class SampleStream:
         self.failures: list[Failure] = []
         sheet, exclude = settings.sample.samples, settings.sample.exclude
         self._sheet = read_sheet(sheet) if sheet else {}
-        self._excluded = read_regions(exclude) if exclude else None
+        self._excluded = read_regions(exclude, self.given_build) if exclude else None
         self._normaliser = Normaliser(settings.normalise, gc_by_default=gc_by_default)
         self._one_build = False
         self._first_file_of: dict[str | None, Path] = {}
@@ -83,8 +83,9 @@ class SampleStream:
         return self.given_build or next(filter(None, self._first_file_of), None)
 
     def _sound_files(self) -> Iterator[FileContents]:
-        keep_names = self.settings.normalise.reference is not None
-        for file in read_inputs(self.paths, self.settings.read, self.given_build, keep_names):
+        paired = any(facts.normal for facts in self._sheet.values())
+        names = paired or self.settings.normalise.reference is not None
+        for file in read_inputs(self.paths, self.settings.read, self.given_build, keep_names=names):
             self.files.append(replace(file, samples=()))
             if file.error:
                 self.failures.append(Failure(file.path.name, file.error))

@@ -67,10 +67,11 @@ class _Analysis:
         self, settings: Settings, store: Store, workers: int, scheduler: str | None
     ) -> None:
         self.store, self.workers, self.scheduler = store, workers, scheduler
+        regions = settings.call.regions
         self.recipe = Recipe(
             settings.segment,
             settings.call,
-            read_regions(settings.call.regions) if settings.call.regions else None,
+            read_regions(regions, settings.sample.genome) if regions else None,
             settings.output.probabilities,
             not settings.output.no_report,
             code_fingerprint(),

@@ -18,9 +18,11 @@ from karyoseg.pipeline.fingerprint import code_fingerprint
 from karyoseg.pipeline.inputs import Sample
 from karyoseg.pipeline.outcome import Failure
 from karyoseg.pipeline.stored import profile_tables
-from karyoseg.profile import Profile
+from karyoseg.profile import Profile, SampleFacts
 from karyoseg.segmentation.api import segment_profile
+from karyoseg.segmentation.crp_table import probability_frame
 from karyoseg.segmentation.options import SegmentOptions
+from karyoseg.segmentation.result import Segmentation
 
 PLOT, REPORT_PROBES, PROBABILITIES, METHOD = "plot.png", "probes.js", "probabilities", "method.json"
 # Workers on a cluster may run several threads, and matplotlib's settings are global.
@@ -60,18 +62,31 @@ def analyse(job: tuple[Sample, Recipe]) -> Finished | Failure:
 
 def _results(sample: Sample, recipe: Recipe) -> dict[str, pl.DataFrame | bytes]:
     segmentation = segment_profile(sample.profile, recipe.segment, sample.genome)
+    segmentation, facts = _rescaling_as_baseline(segmentation, sample.facts, recipe.segment)
     called = call_sample(
-        segmentation, sample.genome, sample.facts, recipe.call, sample.normal, recipe.regions
+        segmentation, sample.genome, facts, recipe.call, sample.normal, recipe.regions
     )
     shift = np.float32(called.summary["baseline_shift"].item())
     centred = replace(sample.profile, log2=sample.profile.log2 - shift)
     results = vars(called) | profile_tables(centred)
     results[METHOD] = json.dumps(segmentation.settings).encode()
     if recipe.probabilities:
-        results[PROBABILITIES] = segmentation.probe_states()
+        results[PROBABILITIES] = probability_frame(segmentation)
     if recipe.pictures:
         results |= _pictures(centred, called.calls, sample.genome)
     return results
+
+
+def _rescaling_as_baseline(
+    segmentation: Segmentation, facts: SampleFacts, options: SegmentOptions
+) -> tuple[Segmentation, SampleFacts]:
+    """FASeg's --two-copy moves the levels off their probes. In a run it names the baseline."""
+    shift = segmentation.settings.get("shift")
+    if shift is None or options.two_copy is None:
+        return segmentation, facts
+    fit = replace(segmentation.fit, levels=segmentation.fit.levels - shift)
+    baseline = facts.baseline or f"{options.two_copy - shift:.6f}"
+    return replace(segmentation, fit=fit), replace(facts, baseline=baseline)
 
 
 def _pictures(profile: Profile, calls: pl.DataFrame, genome: Genome) -> dict[str, bytes]:
