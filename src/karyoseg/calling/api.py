@@ -1,13 +1,22 @@
-"""Call one segmented sample."""
+"""Call one segmented sample: copies, alleles, purity, sex and quality."""
 
-import numpy as np
+from dataclasses import replace
+from typing import Any
+
 import polars as pl
 
+from karyoseg.calling.alleles import Alleles, segment_alleles
 from karyoseg.calling.arms import call_arms
-from karyoseg.calling.events import is_reported, overlapped_names
+from karyoseg.calling.events import count_events, is_reported, overlapped_names
+from karyoseg.calling.evidence import Measurements
+from karyoseg.calling.homozygosity import describe_runs
+from karyoseg.calling.karyotype import Karyotype, find_karyotype
+from karyoseg.calling.layout import find_layout
 from karyoseg.calling.options import CallOptions
+from karyoseg.calling.purity import LANDSCAPE_SCHEMA
 from karyoseg.calling.quality import assess_quality
 from karyoseg.calling.tables import (
+    ARM_COLUMNS,
     CALL_COLUMNS,
     GAINS,
     LOSSES,
@@ -15,11 +24,16 @@ from karyoseg.calling.tables import (
     SOLUTION_COLUMNS,
     SampleCalls,
 )
-from karyoseg.columns import schema
+from karyoseg.columns import Column, schema
 from karyoseg.genome.bands import band_names
 from karyoseg.genome.builds import Genome
 from karyoseg.profile import Profile, SampleFacts
 from karyoseg.segmentation.result import Segmentation
+
+# Purity and ploidy are undetermined unless the best solution is at least this probable.
+DETERMINED = 0.5
+# Runners-up less probable than this are not worth a look.
+LEAST_PROBABLE = 1e-12
 
 
 def call_sample(
@@ -30,39 +44,98 @@ def call_sample(
     normal: Profile | None = None,
     regions: pl.DataFrame | None = None,
 ) -> SampleCalls:
-    """Round each segment to whole copies about the median level."""
-    shift = float(np.nanmedian(segmentation.fitted))
-    copies = 2 * 2 ** (pl.col("log2") / 0.6)
-    names = dict(enumerate(["deep_loss", "loss", "neutral", "gain", "gain"]))
-    calls = (
-        segmentation.to_frame()
-        .with_columns(pl.col("log2") - shift)
-        .with_columns(
-            copy_number=copies.round().cast(pl.Int64),
-            probability=1 - (copies - copies.round()).abs(),
-            expected_copies=2,
+    """`normal` is the matched normal on the same probes; `regions` are named in changes."""
+    name, layout = segmentation.profile.name, find_layout(segmentation, genome)
+    if len(segmentation.track) == 0:
+        summary = assess_quality(Measurements(segmentation), layout, genome, [])
+        summary |= {"sample": name, "sex": facts.sex or "undetermined", "baseline_shift": 0.0}
+        return SampleCalls(
+            _table([], CALL_COLUMNS),
+            _table([summary | {"segments": 0}], SAMPLE_COLUMNS),
+            _table([], ARM_COLUMNS),
+            _table([], SOLUTION_COLUMNS),
+            pl.DataFrame(schema=LANDSCAPE_SCHEMA),
         )
-        .with_columns(call=pl.col("copy_number").replace_strict(names, default="amplification"))
+    alleles = segment_alleles(segmentation, layout, normal)
+    karyotype = find_karyotype(alleles, layout, genome, facts)
+    calls = _segment_table(alleles, karyotype)
+    calls = calls.with_columns(
+        bands=band_names(genome, calls),
+        regions=None if regions is None else overlapped_names(calls, regions),
+        reported=is_reported(options),
     )
-    calls = calls.with_columns(bands=band_names(genome, calls))
-    if regions is not None:
-        calls = calls.with_columns(overlapped_names(calls, regions))
-    calls = pl.concat([pl.DataFrame(schema=schema(CALL_COLUMNS)), calls], how="diagonal_relaxed")
-    calls = calls.with_columns(reported=is_reported(options))
-    changed = calls.filter("reported")
-    summary = assess_quality(segmentation, genome, []) | {
-        "sample": segmentation.profile.name,
-        "sex": facts.sex or "undetermined",
+    calls = calls.select(pl.col(column.name).cast(column.dtype) for column in CALL_COLUMNS)
+    runs, homozygous = describe_runs(alleles, layout, calls, genome)
+    has_baf = alleles.measurements.response is not None
+    length = (calls["end"] - calls["start"] + 1) * (calls["expected_copies"] != 0)
+    summary = {
+        "sample": name,
+        "sex": karyotype.sex or "undetermined",
         "segments": len(calls),
-        "gains": changed["call"].is_in(GAINS).sum(),
-        "losses": changed["call"].is_in(LOSSES).sum(),
-        "fraction_altered": changed["probes"].sum() / len(segmentation.track),
-        "baseline_shift": shift,
+        "fraction_altered": length.filter(calls["call"].is_in(GAINS + LOSSES)).sum()
+        / max(length.sum(), 1),
+        "fraction_homozygous": homozygous,
+        "baseline_shift": karyotype.baseline,
+        **count_events(calls),
+        **_estimates(karyotype, facts, has_baf),
+        **assess_quality(alleles.measurements, layout, genome, karyotype.warnings),
     }
+    solutions = [
+        {"sample": name, "rank": rank} | vars(solution)
+        for rank, solution in enumerate(karyotype.fit.solutions, 1)
+        if len(karyotype.fit.landscape) and solution.probability > LEAST_PROBABLE
+    ]
     return SampleCalls(
         calls,
-        pl.DataFrame([summary], schema=schema(SAMPLE_COLUMNS)),
+        _table([summary], SAMPLE_COLUMNS),
         call_arms(calls, genome),
-        pl.DataFrame(schema=schema(SOLUTION_COLUMNS)),
-        pl.DataFrame(schema=dict.fromkeys(("purity", "ploidy", "score"), pl.Float64)),
+        _table(solutions, SOLUTION_COLUMNS),
+        karyotype.fit.landscape,
+        runs,
     )
+
+
+def _table(rows: list[dict[str, Any]], columns: tuple[Column, ...]) -> pl.DataFrame:
+    return pl.DataFrame(rows, schema=schema(columns))
+
+
+def _segment_table(alleles: Alleles, karyotype: Karyotype) -> pl.DataFrame:
+    segmentation = alleles.measurements.segmentation
+    fit = replace(segmentation.fit, cuts=karyotype.cuts, levels=karyotype.levels)
+    table = replace(segmentation, fit=fit).to_frame()
+    return table.with_columns(pl.col("log2") - karyotype.baseline).hstack(karyotype.copies)
+
+
+def _estimates(karyotype: Karyotype, facts: SampleFacts, has_baf: bool) -> dict[str, Any]:
+    """Purity, ploidy and compression where the data tell them, and notes where they do not."""
+    fit, notes = karyotype.fit, list(karyotype.notes)
+    best = fit.solutions[0]
+    purity = ploidy = compression = None
+    if not fit.aberrant:
+        ploidy = best.ploidy
+        if facts.purity is None:
+            notes.append("purity undetermined: no broad change")
+        if facts.ploidy is None and facts.baseline is None:
+            notes.append("taken to be diploid")
+    elif not has_baf and facts.purity is None:
+        notes.append(
+            f"purity undetermined without BAF: copies assume purity {best.purity:.2f}, "
+            f"ploidy {best.ploidy:.1f} and compression {best.compression:.2f}"
+        )
+    elif best.probability < DETERMINED:
+        notes.append(
+            f"purity and ploidy undetermined, as several solutions fit: copies assume purity "
+            f"{best.purity:.2f} and ploidy {best.ploidy:.1f}"
+        )
+    else:
+        purity, ploidy = best.purity, best.ploidy
+    if fit.responsive and (purity is not None or not fit.aberrant):
+        compression = best.compression
+    if not has_baf:
+        notes.append("no BAF: alleles and copy-neutral LOH are not called")
+    return {
+        "purity": facts.purity or purity,
+        "ploidy": facts.ploidy or ploidy,
+        "compression": compression,
+        "notes": "; ".join(notes) or None,
+    }

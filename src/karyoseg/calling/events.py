@@ -3,6 +3,7 @@
 import polars as pl
 
 from karyoseg.calling.options import CallOptions
+from karyoseg.calling.tables import GAINS, LOSSES
 
 REGION_SEPARATOR = "; "
 _SAME_EVENT = ("sample", "chromosome", "call", "copy_number", "minor", "expected_copies")
@@ -33,6 +34,13 @@ def reported_events(calls: pl.DataFrame) -> pl.DataFrame:
         )
         .drop("event")
     )
+
+
+def count_events(calls: pl.DataFrame) -> dict[str, int]:
+    """How many reported changes of each kind one sample has."""
+    kinds = calls.filter("reported", _EVENT.is_first_distinct())["call"].to_list()
+    names = {"gains": GAINS, "losses": LOSSES, "cnloh": ("cnloh",)}
+    return {column: sum(map(kinds.count, wanted)) for column, wanted in names.items()}
 
 
 def overlapped_names(calls: pl.DataFrame, regions: pl.DataFrame) -> pl.Series:

@@ -4,9 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from karyoseg.calling.evidence import Measurements
+from karyoseg.calling.layout import Layout
 from karyoseg.genome.builds import Genome
 from karyoseg.segmentation import noise
-from karyoseg.segmentation.result import Segmentation
 
 
 class Limit(NamedTuple):
@@ -27,13 +28,13 @@ ACROCENTRIC_SHARE = 0.3
 
 
 def assess_quality(
-    segmentation: Segmentation, genome: Genome, warnings: list[str]
+    measurements: Measurements, layout: Layout, genome: Genome, warnings: list[str]
 ) -> dict[str, Any]:
     """The quality columns of `samples.tsv`. `warnings` are those that calling raised."""
-    track = segmentation.track
+    segmentation, track = measurements.segmentation, layout.track
     measures = {
         "noise": noise.mapd(track) if len(track) else None,
-        "waviness": noise.waviness(track, segmentation.fit) if len(track) else None,
+        "waviness": measurements.waviness if len(track) else None,
         "missing": 1 - len(track) / max(len(segmentation.profile.log2), 1),
     }
     failures, warnings = [], list(warnings)
@@ -47,7 +48,7 @@ def assess_quality(
             failures.append(f"{limit.name} {value:.2f} is above {limit.fail}")
         elif value > limit.warn:
             warnings.append(f"{limit.name} {value:.2f} is above {limit.warn}")
-    absent, sparse = _coverage_gaps(segmentation, genome)
+    absent, sparse = _coverage_gaps(layout, genome)
     if absent:
         warnings.append(f"{len(absent)} chromosome{'s' * (len(absent) > 1)} without values")
     if sparse:
@@ -60,17 +61,11 @@ def assess_quality(
     }
 
 
-def _coverage_gaps(segmentation: Segmentation, genome: Genome) -> tuple[list[str], list[str]]:
+def _coverage_gaps(layout: Layout, genome: Genome) -> tuple[list[str], list[str]]:
     """Chromosomes without values, and chromosomes or arms with too few. Y may well be either."""
-    probes = segmentation.profile.probes
-    # Ties are reordered within a chromosome only, so the rows are sorted enough for this.
-    offsets = np.searchsorted(segmentation.rows, probes.offsets)
-    measured = dict(
-        zip(probes.chromosomes, np.split(segmentation.track.positions, offsets[1:-1]), strict=False)
-    )
     absent, sparse = [], []
-    for name in genome.lengths | measured:
-        positions = measured.get(name, np.zeros(0))
+    for name in dict.fromkeys([*genome.lengths, *layout.names]):
+        positions = layout.positions(name)
         if name == "Y":
             continue
         if len(positions) == 0:
