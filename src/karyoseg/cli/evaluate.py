@@ -4,7 +4,7 @@ from json import dumps
 from pathlib import Path
 
 REPORT = """\
-Edges within {tolerance} probes: {matched_edges} matched of {true_edges} true and {found_edges} found
+Edges: {true_edges} true, {found_edges} found, {matched_edges} matched within {tolerance} probes
   sensitivity {sensitivity:.3f}   FDR {fdr:.3f}   F1 {f1:.3f}
 
 Gains and losses  precision  recall

@@ -7,12 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
 from karyoseg.errors import KaryosegError
 from karyoseg.evaluation.limits import check_range
-
-Floats, Indices = NDArray[np.float64], NDArray[np.int64]
+from karyoseg.segmentation.track import Floats, Indices
 
 # A probe is called this far from the baseline, or at half its sample's least change if nearer.
 THRESHOLD = 0.2

@@ -4,14 +4,13 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from karyoseg.errors import KaryosegError
 from karyoseg.evaluation.limits import check_range
 from karyoseg.evaluation.truth import SimulatedSample, constant_runs
 from karyoseg.profile import ProbeMap, Profile
-
-Floats = NDArray[np.float64]
+from karyoseg.segmentation.track import Floats
 
 SPACING = 5_000
 # A sample has no more chromosomes than there are autosomes, so that any tool can read it.

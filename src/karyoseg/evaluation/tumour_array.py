@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from karyoseg.genome.builds import Genome
 from karyoseg.profile import ProbeMap
-
-Floats = NDArray[np.float64]
+from karyoseg.segmentation.track import Floats
 
 # Arrays compress log ratios, and give some signal where there is no DNA.
 COMPRESSION, LEAST_RATIO = 0.6, 0.06

@@ -17,7 +17,12 @@ from karyoseg.segmentation.track import Fit, Floats, Indices, Track
 
 # The window is this many probes when the nearest states are one SD apart, within these limits.
 WINDOW_AT_ONE_SD, WINDOWS = 4, (3, 8)
-STIFF, WAVE_STIFF, POWER = 0.3, 10, 1
+# In noise of SD 1, this much local evidence does the work of one unit of log likelihood.
+EVIDENCE_PER_NAT = 0.3
+# Waves mislead the chain as they would the mean of this many probes.
+WAVE_LENGTH = 10
+# Across the widest gaps a change costs next to nothing, however stiff the chain.
+LEAST_TYPICAL_COST = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,12 +127,13 @@ def _window_for(states: States) -> int:
 
 
 def _stiffness_for(sample: Sample, states: States) -> float:
-    track, pilot = sample.track, sample.pilot
-    sd, half_gap = float(states.sds.min()), _nearest_gap(states) ** 2 / 2
+    """What makes a change between typical neighbours cost as much as an edge is surprising."""
+    track, pilot, sd = sample.track, sample.pilot, states.sds.min()
     surprise = np.log(1 + len(track) / (pilot.edges + 1))
-    saturation = (-np.expm1(-half_gap) / half_gap) ** POWER
-    waves = 1 + WAVE_STIFF * (pilot.wave_sd / sd) ** 2
-    typical = np.median(
-        change_costs(np.abs(np.diff(track.positions[:1000], prepend=0)), len(states.means))
-    )
-    return float(STIFF * surprise * saturation * waves / sd / max(typical, 0.25))
+    waves = 1 + WAVE_LENGTH * (pilot.wave_sd / sd) ** 2
+    # Evidence is a density, not its log, so it keeps only this share of the log likelihood ratio.
+    log_ratio = _nearest_gap(states) ** 2 / 2
+    kept = -np.expm1(-log_ratio) / log_ratio
+    distance = np.median(np.abs(np.diff(track.positions[:1000], prepend=0)), keepdims=True)
+    cost = max(change_costs(distance, len(states.means))[0], LEAST_TYPICAL_COST)
+    return float(EVIDENCE_PER_NAT / sd * surprise * waves * kept / cost)

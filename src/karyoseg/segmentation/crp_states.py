@@ -10,17 +10,17 @@ import numpy as np
 from karyoseg.errors import KaryosegError
 from karyoseg.segmentation import faseg
 from karyoseg.segmentation.crp_regions import known_copies
-from karyoseg.segmentation.faseg_selection import edges_at
-from karyoseg.segmentation.levels import cluster_levels, segment_medians
+from karyoseg.segmentation.levels import Clusters, cluster_levels
 from karyoseg.segmentation.noise import NORMAL_MAPD
 from karyoseg.segmentation.options import SegmentOptions
 from karyoseg.segmentation.track import Floats, Indices, Track
 
 # The pilot of a long track works on means of neighbouring probes, about this many of them.
-PILOT_SIZE, MOST_BINNED = 16_000, 8
+PILOT_SIZE, MOST_BINNED = 8_000, 16
 # Learned states lie apart by this many probe SDs at least, and this many SDs of the waves.
-LEAST_GAP, LEAST_WAVE_GAP = 0.6, 5.0
-# Past this many SDs from the commonest level, states are spaced as on a log scale.
+LEAST_GAP, LEAST_WAVE_GAP = 0.4, 5.0
+# A level with less than this share of the probes must lie this many SDs from the other states.
+RARE_SHARE, RARE_GAP = 0.02, 1.25
 MOST_LEARNED = 10
 # A loss and a gain are always open to the path, this many SDs from the commonest level.
 SPARE_GAP = 3.5
@@ -59,9 +59,11 @@ class Sample:
     @cached_property
     def pilot(self) -> Pilot:
         binned = _binned(self.track)
-        edges, settings = faseg.find_edges(binned, faseg.noise_sd(binned), SegmentOptions())
-        levels, count = segment_medians(binned, edges.cuts), len(edges.cuts) - len(binned.bounds)
-        return Pilot(levels, np.diff(edges.cuts), count, settings["wave_sd"])
+        sd = self.sd if binned is self.track else faseg.noise_sd(binned)
+        tamed, centre = faseg.tame(binned, sd)
+        edges, settings = faseg.find_edges(tamed, sd, SegmentOptions())
+        count = len(edges.cuts) - len(binned.bounds)
+        return Pilot(edges.means + centre, np.diff(edges.cuts), count, settings["wave_sd"])
 
 
 def choose_states(sample: Sample, options: SegmentOptions) -> States:
@@ -82,8 +84,10 @@ def choose_states(sample: Sample, options: SegmentOptions) -> States:
 def _from_sample(sample: Sample, two_copy: float) -> States:
     pilot = sample.pilot
     width = max(LEAST_GAP * sample.sd, LEAST_WAVE_GAP * pilot.wave_sd)
-    while len((clusters := cluster_levels(pilot.levels, pilot.sizes, width)).sizes) > MOST_LEARNED:
+    clusters = _main_clusters(pilot, width, sample.sd)
+    while len(clusters.sizes) > MOST_LEARNED:
         width *= 1.25
+        clusters = _main_clusters(pilot, width, sample.sd)
     means = clusters.centres
     neutral = means[np.argmin(np.abs(means - two_copy))]
     commonest, gap = means[np.argmax(clusters.sizes)], max(SPARE_GAP * sample.sd, width)
@@ -92,6 +96,15 @@ def _from_sample(sample: Sample, two_copy: float) -> States:
     if means[-1] < commonest + gap / 2:
         means = np.append(means, means[-1] + gap)
     return States(means, np.full(len(means), sample.sd), _copies_by_ratio(means, neutral))
+
+
+def _main_clusters(pilot: Pilot, width: float, sd: float) -> Clusters:
+    """Near states call for a stiffer chain everywhere, so a rare level must stand well apart."""
+    centres, sizes = cluster_levels(pilot.levels, pilot.sizes, width)
+    kept = sizes >= min(RARE_SHARE * sizes.sum(), sizes.max())
+    for index in np.argsort(-sizes, kind="stable"):
+        kept[index] |= np.abs(centres[kept] - centres[index]).min() > RARE_GAP * sd
+    return Clusters(centres[kept], sizes[kept])
 
 
 def _from_known(sample: Sample, known: Floats, two_copy: float) -> States:
@@ -165,10 +178,6 @@ def _binned(track: Track) -> Track:
     if size < 2:
         return track
     firsts = np.concatenate([np.arange(*piece, size) for piece in pairwise(track.bounds)])
-    totals = edges_at(track, np.append(firsts, len(track)))
-    return Track(
-        totals.means,
-        track.positions[firsts],
-        np.searchsorted(firsts, track.bounds),
-        np.ones(len(firsts)),
-    )
+    means = np.add.reduceat(track.values, firsts) / np.diff(firsts, append=len(track))
+    bounds = np.searchsorted(firsts, track.bounds)
+    return Track(means, track.positions[firsts], bounds, np.ones(len(firsts)))

@@ -14,23 +14,23 @@ from karyoseg.segmentation.faseg_selection import (
     select_edges,
 )
 from karyoseg.segmentation.levels import cluster_levels, segment_medians
-from karyoseg.segmentation.noise import probe_sd
+from karyoseg.segmentation.noise import NORMAL_MAPD, probe_sd
 from karyoseg.segmentation.options import SegmentOptions
 from karyoseg.segmentation.outliers import clip_outliers
 from karyoseg.segmentation.track import Fit, Floats, Indices, Track
 
 PAPER_SPAN = 25
 # In probe SDs: the least height of a run, of a jump, and of an outlier above its neighbours.
-MIN_HEIGHT, MIN_JUMP, OUTLIER = 0.4, 5.0, 3.0
+MIN_HEIGHT, MIN_JUMP, OUTLIER = 0.6, 5.0, 3.0
 # The default cutoff is this, times (edges + 1) / probes.
-FALSE_EDGE_RATE = 0.02
+FALSE_EDGE_RATE = 0.03
 # Stands in for the SD of values without noise.
 LEAST_SD = 1e-4
 # Levels nearer than this, in log2, are taken for one copy number.
 CLUSTER_WIDTH = 0.15
 # Waves are measured on blocks of this many probes, in this many rounds of fit and residuals.
 WAVE_BLOCK, WAVE_ROUNDS = 32, 2
-FEWEST_BLOCKS, MOST_BLOCKS = 10, 2000
+FEWEST_BLOCKS, MOST_BLOCKS = 10, 1000
 # The share of the blocks' excess variance that is taken to persist in longer segments.
 WAVE_SHARE = 0.5
 # Edges are tested on values within this distance of the median, in log2 or in SDs if wider.
@@ -56,7 +56,8 @@ class FasegFit(Fit):
 
 
 def fit(track: Track, options: SegmentOptions) -> FasegFit:
-    edges, settings = find_edges(track, noise_sd(track), options)
+    sd = noise_sd(track)
+    edges, settings = find_edges(tame(track, sd)[0], sd, options)
     cuts = edges.cuts
     levels = segment_medians(track, cuts)
     if options.two_copy is not None:
@@ -70,8 +71,7 @@ def noise_sd(track: Track) -> float:
 
 
 def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges, dict[str, Any]]:
-    """The selected edges, and the settings that gave them."""
-    track = _tamed(track, sd)
+    """The edges selected in a tamed track, and the settings that gave them."""
     span = options.span or PAPER_SPAN
     min_height = MIN_HEIGHT * sd if options.min_height is None else options.min_height
     refine = options.p_value is None if options.refine is None else options.refine
@@ -96,12 +96,13 @@ def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges,
     }
 
 
-def _tamed(track: Track, sd: float) -> Track:
-    """The track centred, without lone outliers, and within a range that running sums can hold."""
+def tame(track: Track, sd: float) -> tuple[Track, float]:
+    """The track less its centre, without lone outliers, in a range that running sums can hold."""
     values = clip_outliers(track, OUTLIER * sd)
-    values -= np.median(values[:: len(values) // 1000 + 1])
+    centre = float(np.median(values[:: len(values) // 1000 + 1]))
+    values -= centre
     limit = WIDEST_RANGE * max(sd, 1)
-    return replace(track, values=values.clip(-limit, limit, out=values))
+    return replace(track, values=values.clip(-limit, limit, out=values)), centre
 
 
 def _wave_variance(track: Track, edges: Edges, sd: float) -> float:
@@ -120,7 +121,8 @@ def _wave_variance(track: Track, edges: Edges, sd: float) -> float:
         firsts, cuts, fitted_total
     )
     residuals = values.mean(axis=1) - fitted / WAVE_BLOCK
-    return max(float(np.mean(residuals**2) - np.mean(sd**2 / weights) / WAVE_BLOCK), 0)
+    variance = 2 * (np.median(np.abs(residuals)) / NORMAL_MAPD) ** 2
+    return max(float(variance - np.mean(sd**2 / weights) / WAVE_BLOCK), 0)
 
 
 def _shift_to_two_copy(levels: Floats, cuts: Indices, two_copy: float) -> float:

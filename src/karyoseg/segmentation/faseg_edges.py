@@ -35,24 +35,28 @@ def propose_edges(track: Track, span: int, min_height: float, min_jump: float) -
     """
     is_edge = np.zeros(len(track) + 1, np.bool_)
     for low, high in zip(track.bounds[:-1], track.bounds[1:], strict=True):
-        values, marks = track.values[low:high], is_edge[low:high]
-        marks[1:] = np.abs(np.diff(values)) > min_jump
+        values, marks = track.values[low:high], is_edge[low : high + 1]
+        _mark_jumps(values, min_jump, marks[1:])
         _mark_runs(smooth(values, track.weights[low:high], span), min_height, marks)
-    is_edge[track.bounds] = False
-    return _between_positions(np.flatnonzero(is_edge), track)
+        _move_off_ties(track.positions[low:high], marks)
+    is_edge[track.bounds] = True
+    return np.flatnonzero(is_edge)
 
 
-def _between_positions(edges: Indices, track: Track) -> Indices:
+def _move_off_ties(positions: Indices, is_edge: np.ndarray) -> None:
     """Move each edge that parts equal positions to the nearer end of their group."""
-    tied = track.positions[edges] == track.positions[edges - 1]
-    if tied.any():
-        is_free = np.append(np.diff(track.positions, prepend=-1) != 0, True)
-        is_free[track.bounds] = True
-        free = np.flatnonzero(is_free)
-        after = np.searchsorted(free, edges)
-        edges = free[after - (edges - free[after - 1] < free[after] - edges)]
-    cuts = np.sort(np.concatenate([edges, track.bounds]))
-    return cuts[np.diff(cuts, prepend=-1) > 0]
+    edges = np.flatnonzero(is_edge[1:-1]) + 1
+    tied = edges[positions[edges] == positions[edges - 1]]
+    firsts = np.searchsorted(positions, positions[tied])
+    stops = np.searchsorted(positions, positions[tied], "right")
+    is_edge[tied] = False
+    is_edge[np.where(tied - firsts < stops - tied, firsts, stops)] = True
+
+
+@kernel
+def _mark_jumps(values: Floats, min_jump: float, jumps_after: np.ndarray) -> None:
+    for i in range(len(values) - 1):
+        jumps_after[i] = abs(values[i + 1] - values[i]) > min_jump
 
 
 @vector_kernel
