@@ -18,7 +18,7 @@ class Intensities:
     total: NDArray[np.float32]
     # The B allele's part of the total; NaN at probes that are no SNP.
     b_allele: NDArray[np.float32] | None = None
-    # Each probe's PCR fragment in bases, where the annotation gives it.
+    # Enzymes x probes: the bases in each PCR fragment, where the annotation gives them.
     fragment_lengths: NDArray[np.float32] | None = None
     # The vendor's calls as copies of the B allele, where the file has them; -1 is no call.
     genotypes: NDArray[np.int8] | None = None
