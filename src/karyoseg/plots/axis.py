@@ -11,6 +11,9 @@ from karyoseg.genome.builds import Genome
 from karyoseg.genome.chromosomes import chromosome_order
 from karyoseg.profile import ProbeMap
 
+# Unnamed loci and non-coding genes give way to the others where there is little room for names.
+IS_MINOR_GENE = pl.col("gene").str.contains(r"^(LOC|LINC|MIR|SNOR[AD])[0-9]|-(AS|DT|IT|OT)[0-9]*$")
+
 
 class Region(NamedTuple):
     chromosome: str
@@ -21,7 +24,9 @@ class Region(NamedTuple):
         return f"chr{self.chromosome}:{self.start:,}-{self.end:,}"
 
     def widened(self, margin: int) -> "Region":
-        return Region(self.chromosome, max(self.start - margin, 1), self.end + margin)
+        return Region(
+            self.chromosome, max(self.start - margin, min(self.start, 1)), self.end + margin
+        )
 
 
 @dataclass(frozen=True)

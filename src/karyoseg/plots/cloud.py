@@ -48,7 +48,7 @@ class Density(Artist):
         assert isinstance(self.axes, Axes)
         box, zoom = self.axes.bbox, renderer.get_image_magnification()
         shape = max(round(box.height * zoom), 1), max(round(box.width * zoom), 1)
-        diameter = max(round(renderer.points_to_pixels(self.size) * zoom), 1)
+        diameter = max(round(self.size / 72 * self.axes.figure.dpi * zoom), 1)
         counts, kinds = count_pixels(self.x, self.y, self.kinds, self.axes.viewLim.extents, shape)
         counts, kinds = _spread(counts, diameter, np.add), _spread(kinds, diameter, np.maximum)
         context = renderer.new_gc()
@@ -57,7 +57,11 @@ class Density(Artist):
 
 
 def count_pixels(
-    x: np.ndarray, y: np.ndarray, kinds: np.ndarray, extents: np.ndarray, shape: tuple[int, int]
+    x: np.ndarray,
+    y: np.ndarray,
+    kinds: np.ndarray,
+    extents: Sequence[float],
+    shape: tuple[int, int],
 ) -> tuple[np.ndarray, np.ndarray]:
     """How many probes fall in each pixel, and the kind of the last. Row 0 is the lowest."""
     (left, bottom, right, top), (height, width) = extents, shape
@@ -80,16 +84,16 @@ def _spread(image: np.ndarray, diameter: int, combine: np.ufunc) -> np.ndarray:
     grown = np.zeros((height + diameter, width + diameter), image.dtype)
     middle = (diameter - 1) / 2
     for row, column in np.ndindex(diameter, diameter):
-        if np.hypot(row - middle, column - middle) <= max(diameter / 2 - 0.1, 0.75):
+        if np.hypot(row - middle, column - middle) <= diameter / 2:
             target = grown[row : row + height, column : column + width]
             combine(target, image, out=target)
     return grown[diameter // 2 :, diameter // 2 :][:height, :width]
 
 
 def _paint(counts: np.ndarray, kinds: np.ndarray, colours: Sequence[str]) -> np.ndarray:
-    """RGBA whose opacity rises with the count, to full in the densest tenth of the cloud."""
+    """RGBA whose opacity rises with the count, to full in the densest fifth of the cloud."""
     sample = counts[:, ::7]
-    full = max(float(np.quantile(sample[sample > 0], 0.9)) if sample.any() else 0, 3)
+    full = max(float(np.quantile(sample[sample > 0], 0.8)) if sample.any() else 0, 3)
     shade = np.sqrt(np.minimum(np.arange(int(full) + 2) / full, 1))
     table = np.repeat(to_rgba_array(colours)[:, None], len(shade), axis=1)
     table[:, :, 3] = np.where(shade > 0, np.maximum(shade, 0.25), 0)

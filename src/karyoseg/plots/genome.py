@@ -81,7 +81,7 @@ def samples_figure(
     samples = [(p.name, SampleTracks(p, segments.filter(sample=p.name), axis)) for p in profiles]
     lows, highs = zip(*(tracks.log2_limits() for _, tracks in samples), strict=True)
     sheet = Sheet(gene or axis.title(genome), counted(len(samples), "sample"))
-    sheet.legend(call_key(set(axis.place(segments).get_column("call", default=[]))))
+    sheet.legend(call_key({call for _, tracks in samples for call in tracks.segments["call"]}))
     add_locator(sheet, axis, genome)
     for name, tracks in samples:
         panel = genomic_panel(sheet, axis, 1.2 if len(samples) < 5 else 0.8, LOG2_LABEL, gap=0.25)

@@ -8,17 +8,19 @@ from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
 from karyoseg.genome.builds import Genome
-from karyoseg.plots.axis import Axis, Region
+from karyoseg.plots.axis import IS_MINOR_GENE, Axis, Region
 from karyoseg.plots.labels import LabelRows
 from karyoseg.plots.palette import DARK_STAINS, HIGHLIGHT, INK, MUTED, SHADE, STAIN_COLOURS
-from karyoseg.plots.sheet import FONT_SIZE, SMALL_FONT_SIZE, Sheet, shortened, text_width
+from karyoseg.plots.sheet import GAP, SMALL_FONT_SIZE, Sheet, shortened, text_width
 
-MOST_GENES, GENE_ROWS = 120, 6
+MOST_GENES, GENE_ROWS = 80, 5
 
 
-def genomic_panel(sheet: Sheet, axis: Axis, height: float, label: str = "", **place: float) -> Axes:
+def genomic_panel(
+    sheet: Sheet, axis: Axis, height: float, label: str = "", gap: float = GAP
+) -> Axes:
     """A panel along the axis, with every other chromosome shaded."""
-    panel = sheet.panel(height, label, **place)
+    panel = sheet.panel(height, label, gap)
     panel.set(xlim=axis.limits, xticks=[])
     panel.spines["bottom"].set_visible(False)
     shaded = _boxes(axis.edges[1:-1:2], axis.edges[2::2])
@@ -37,6 +39,7 @@ def add_landmarks(sheet: Sheet, axis: Axis, genome: Genome, gene: str | None = N
     height = 0.001 if bands.is_empty() else 0.1 if axis.region is None else 0.17
     panel = _strip(sheet, axis, height, gap=0.06)
     _draw_bands(panel, bands, axis.place(genome.arms))
+    panel.vlines(axis.edges[1:-1], -0.1, 1.1, color="white", lw=1.6, clip_on=False, zorder=3)
     if axis.region is None:
         _name_chromosomes(panel, axis, sheet.panel_width)
     else:
@@ -57,8 +60,8 @@ def add_locator(sheet: Sheet, axis: Axis, genome: Genome) -> None:
     _name_strip(panel, f"chr{shortened(region.chromosome, 6)}")
 
 
-def _strip(sheet: Sheet, axis: Axis, height: float, **place: float) -> Axes:
-    panel = sheet.panel(height, **place)
+def _strip(sheet: Sheet, axis: Axis, height: float, gap: float = GAP) -> Axes:
+    panel = sheet.panel(height, gap=gap)
     panel.set(xlim=axis.limits, ylim=(0, 1), xticks=[], yticks=[])
     panel.spines[:].set_visible(False)
     return panel
@@ -68,10 +71,10 @@ def _name_strip(panel: Axes, name: str) -> None:
     panel.text(-0.01, 0.5, name, transform=panel.transAxes, ha="right", va="center", color=MUTED)
 
 
-def _boxes(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def _boxes(left: np.ndarray, right: np.ndarray) -> list[np.ndarray]:
     """Corners from y = 0 to 1, anticlockwise from the lower left."""
     x = np.stack([left, right, right, left], axis=1).astype(float)
-    return np.stack([x, np.broadcast_to([0.0, 0.0, 1.0, 1.0], x.shape)], axis=2)
+    return list(np.stack([x, np.broadcast_to([0.0, 0.0, 1.0, 1.0], x.shape)], axis=2))
 
 
 def _draw_bands(panel: Axes, bands: pl.DataFrame, arms: pl.DataFrame) -> None:
@@ -95,7 +98,7 @@ def _name_bands(panel: Axes, bands: pl.DataFrame, inches_per_base: float) -> Non
 
 
 def _name_chromosomes(panel: Axes, axis: Axis, inches: float) -> None:
-    size, free_from = FONT_SIZE - 1, -1.0
+    size, free_from = SMALL_FONT_SIZE, -1.0
     middles = ((axis.edges[:-1] + axis.edges[1:]) / 2 - axis.edges[0]) / axis.span
     below = panel.transAxes + _downwards(panel, 0.05)
     for region, middle in zip(axis.regions, middles, strict=True):
@@ -104,7 +107,7 @@ def _name_chromosomes(panel: Axes, axis: Axis, inches: float) -> None:
         half = len(name) * 0.64 * size / 72 / 2
         if middle * inches - half >= free_from:
             panel.text(middle, 0, name, size=size, ha="center", va="top", transform=below)
-            free_from = middle * inches + half + 0.005
+            free_from = middle * inches + half + 0.02
     below = panel.transAxes + _downwards(panel, 0.24)
     panel.text(0.5, 0, "Chromosome", ha="center", va="top", transform=below)
 
@@ -129,10 +132,11 @@ def _add_genes(sheet: Sheet, axis: Axis, genome: Genome, gene: str | None) -> No
     """Genes packed into rows, the chosen one first. In a crowded region, that one alone."""
     genes = axis.place(genome.genes).with_columns(chosen=pl.col("gene").eq_missing(gene))
     total = len(genes)
-    genes = genes.filter("chosen") if total > MOST_GENES else genes
+    for fewer in (pl.col("chosen") | ~IS_MINOR_GENE, pl.col("chosen")):
+        genes = genes.filter(fewer) if len(genes) > MOST_GENES else genes
     if genes.is_empty():
         return
-    genes = genes.sort("chosen", "left", "gene", descending=[True, False, False])
+    genes = genes.sort(~pl.col("chosen"), IS_MINOR_GENE, "left", "gene")
     room = LabelRows(axis, sheet.panel_width, GENE_ROWS)
     placed = [
         (*spot, name, left, right, chosen)

@@ -10,11 +10,11 @@ CALL_COLOURS = {
     "amplification": "#990f2e",
 }
 PROBE_COLOURS = {
-    "deep_loss": "#5c7fb8",
-    "loss": "#69a9dc",
+    "deep_loss": "#4f74b0",
+    "loss": "#5fa3da",
     "neutral": "#8b95a3",
     "cnloh": "#5cbfa3",
-    "gain": "#f0a070",
+    "gain": "#f09558",
     "amplification": "#d4697f",
 }
 CALL_LABELS = {

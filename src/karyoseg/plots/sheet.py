@@ -24,6 +24,7 @@ WIDTH = 10.0
 LEFT, RIGHT, TOP, BOTTOM, GAP = 0.7, 0.25, 0.58, 0.5, 0.12
 FONT_SIZE, SMALL_FONT_SIZE = 8.5, 7.0
 SCREEN_DPI, PRINT_DPI = 160, 300
+LEAST_DPI, MOST_DPI = 50, 1200
 
 # Without these, each file would carry its date and the library's version.
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -63,15 +64,17 @@ def styled() -> Iterator[None]:
         yield
 
 
-def check_format(path: Path) -> None:
+def check_output(path: Path, dpi: int) -> None:
     if path.suffix.lower() not in _SAVE_OPTIONS:
         raise KaryosegError(f"{path}: end the figure's name in .png, .svg or .pdf.")
+    if not LEAST_DPI <= dpi <= MOST_DPI:
+        raise KaryosegError(f"--dpi must be from {LEAST_DPI} to {MOST_DPI}, not {dpi}.")
 
 
 @styled()
 def save_figure(figure: Figure, path: Path | str, dpi: int = PRINT_DPI) -> None:
     """Write PNG, SVG or PDF, by the name's ending. The same figure gives the same bytes."""
-    check_format(Path(path))
+    check_output(Path(path), dpi)
     figure.savefig(path, dpi=dpi, **_SAVE_OPTIONS[Path(path).suffix.lower()])
 
 

@@ -17,7 +17,7 @@ GENOME_RANGE, REGION_RANGE = (-2.5, 4.0), (-8.0, 8.0)
 MOST_COPIES = 8
 # Later kinds are drawn over earlier ones.
 _KINDS = ("neutral", "cnloh", "loss", "gain", "deep_loss", "amplification")
-_OPTIONAL = {"call": "neutral", "baf": None, "copy_number": None, "minor": None}
+_OPTIONAL = {"call": "neutral", "reported": True, "baf": None, "copy_number": None, "minor": None}
 
 
 class SampleTracks:
@@ -26,7 +26,10 @@ class SampleTracks:
     def __init__(self, profile: Profile, segments: pl.DataFrame, axis: Axis) -> None:
         absent = {name: pl.lit(value) for name, value in _OPTIONAL.items() if name not in segments}
         self.axis = axis
-        self.segments = axis.place(segments).with_columns(**absent).sort("left")
+        # Changes that the size filters left out are drawn, but not coloured.
+        call = pl.when("reported").then("call").otherwise(pl.lit("neutral"))
+        placed = axis.place(segments).with_columns(**absent)
+        self.segments = placed.with_columns(call=call).sort("left")
         self.rows, self.x = axis.place_probes(profile.probes)
         self.log2 = profile.log2[self.rows]
         self.baf = None if profile.baf is None else profile.baf[self.rows]
@@ -52,7 +55,7 @@ class SampleTracks:
         """Room for every segment and nearly every probe."""
         values = self.log2[:: len(self.log2) // 50_000 + 1]
         values = values[np.isfinite(values)]
-        tails = np.quantile(values, [0.001, 0.999]) if len(values) else []
+        tails = np.quantile(values, [0.001, 0.999]) if len(values) else np.empty(0)
         shown = np.concatenate([[-0.8, 0.8], tails, self.segments["log2"].drop_nulls()])
         floor, ceiling = GENOME_RANGE if self.axis.region is None else REGION_RANGE
         low, high = max(np.nanmin(shown), floor), min(np.nanmax(shown), ceiling)

@@ -15,7 +15,7 @@ from markupsafe import Markup
 from karyoseg.columns import Column
 from karyoseg.genome.builds import Genome
 from karyoseg.plots import palette
-from karyoseg.plots.axis import Axis
+from karyoseg.plots.axis import IS_MINOR_GENE, Axis
 from karyoseg.report.probes import script_json
 from karyoseg.version import __version__
 
@@ -69,7 +69,7 @@ def genome_data(genome: Genome, spans: pl.DataFrame) -> dict[str, Any]:
         "build": genome.build,
         "regions": Axis.covering(spans, genome).regions,
         "bands": columns_of(genome.bands),
-        "genes": columns_of(genome.genes),
+        "genes": columns_of(genome.genes.with_columns(minor=IS_MINOR_GENE.cast(pl.Int8))),
     }
 
 

@@ -30,7 +30,7 @@ def write_report(
     embed = sum((folder / path).stat().st_size for path in paths.values()) <= MOST_EMBEDDED
     data = {
         "genome": genome_data(genome, calls),
-        "samples": columns_of(samples),
+        "samples": columns_of(samples.drop("segments", strict=False)),
         "probeFiles": {index: quote(path.as_posix()) for index, path in paths.items()},
         "probeVersion": VERSION,
         "meanings": {"samples": meanings(SAMPLE_COLUMNS), "calls": meanings(CALL_COLUMNS)},

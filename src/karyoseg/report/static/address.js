@@ -6,7 +6,8 @@ function attachAddress(viewer, state = { get: () => ({}), set() {} }) {
   const store = () => {
     const fields = new URLSearchParams(state.get());
     const region = GENOME.regionOf(viewer.view);
-    if (region && !viewer.showsAll) fields.set("at", `${region.chromosome}:${region.start}-${region.end}`);
+    if (region && !viewer.showsAll)
+      fields.set("at", `${region.chromosome}:${region.start}-${region.end}`);
     history[jumped ? "pushState" : "replaceState"](null, "", `#${fields}`.replaceAll("%3A", ":"));
     jumped = false;
   };

@@ -1,7 +1,7 @@
 // The table of calls, and its filters.
 
 const CALL_COLUMNS = [
-  { label: "Call", key: "call", value: ({ call }) => CALLS.indexOf(call), cell: ({ call }) => swatch(call) },
+  { label: "Call", key: "call", value: ({ call }) => CALLS.indexOf(call), cell: callCell },
   { ...placeColumn, cell: positionCell },
   { label: "Bands", key: "bands" },
   sizeColumn,
@@ -16,16 +16,24 @@ const SAMPLE_COLUMN = { label: "Sample", value: ({ owner }) => owner.sample, sty
 const GENE_COLUMN = {
   label: "Genes",
   value: (segment) => GENOME.genes.within(segment).length,
-  cell: (segment) => someOf(GENOME.geneNames(segment), 5),
+  cell: (segment) => genesText(GENOME.geneNames(segment)),
   style: "wide",
 };
+
+function callCell(segment) {
+  return element("span", { className: `swatch ${segment.kind}` }, callText(segment));
+}
 
 function positionCell(segment) {
   const interval = (end) =>
     segment[`${end}_low`] != null &&
     `${end} ${whole(segment[`${end}_low`])} to ${whole(segment[`${end}_high`])}`;
   const intervals = joined(interval("start"), interval("end"));
-  return element("span", { title: intervals && `95% intervals: ${intervals}` }, regionText(segment));
+  return element(
+    "span",
+    { title: intervals && `95% intervals: ${intervals}` },
+    regionText(segment),
+  );
 }
 
 class CallList {
@@ -54,8 +62,12 @@ class CallList {
 
   refresh() {
     const { call, size, text, inView, allSamples } = this.fields;
-    const everything = (allSamples.checked ? SAMPLES : [this.sample]).flatMap((s) => s.segments.all);
-    const all = ["segments", "neutral"].includes(call.value) ? everything : everything.filter(isChange);
+    const everything = (allSamples.checked ? SAMPLES : [this.sample]).flatMap(
+      (s) => s.segments.all,
+    );
+    const all = ["segments", "neutral"].includes(call.value)
+      ? everything
+      : everything.filter(isChange);
     const [kind, least] = [CALLS.includes(call.value) && call.value, Number(size.value)];
     const matches = callFilter(text.value.trim());
     const rows = all.filter(
@@ -70,7 +82,9 @@ class CallList {
       ...CALL_COLUMNS,
       ...(GENOME.genes.all.length ? [GENE_COLUMN] : []),
     ];
-    this.table.empty = all.length ? "No call matches the filters." : "No gain, loss or LOH was called.";
+    this.table.empty = all.length
+      ? "No call matches the filters."
+      : "No gain, loss or LOH was called.";
     this.table.show(columns, rows, all);
   }
 }

@@ -24,7 +24,13 @@ function drawDots(context, frame, { x, kinds }, values, first, stop) {
       context.fillStyle = PALETTE.PROBE_COLOURS[CALLS[kinds[i]]];
     }
     context.beginPath();
-    context.arc(frame.x(x[i]), clamp(frame.y(values[i]), radius, frame.height - radius), radius, 0, 2 * Math.PI);
+    context.arc(
+      frame.x(x[i]),
+      clamp(frame.y(values[i]), radius, frame.height - radius),
+      radius,
+      0,
+      2 * Math.PI,
+    );
     context.fill();
   }
 }
@@ -55,22 +61,27 @@ function drawDensity(context, frame, probes, values, first, stop) {
   context.drawImage(sketch, 0, 0, width / scale, height / scale);
 }
 
-/** Opacity rises with the count, to full in the densest tenth of the cloud. */
+/** Opacity rises with the count, to full in the densest fifth of the cloud. */
 function shadeCounts(counts, kinds, width, height) {
   const sample = [];
-  for (let pixel = 0; pixel < counts.length; pixel += 101) if (counts[pixel]) sample.push(counts[pixel]);
-  const full = clamp(sample.sort((a, b) => a - b)[Math.floor(sample.length * 0.9)] ?? 0, 3, SHADES);
+  for (let pixel = 0; pixel < counts.length; pixel += 101)
+    if (counts[pixel]) sample.push(counts[pixel]);
+  const full = clamp(sample.sort((a, b) => a - b)[Math.floor(sample.length * 0.8)] ?? 0, 3, SHADES);
   const table = new Uint8ClampedArray(CALLS.length * (full + 1) * 4);
   CALLS.forEach((call, kind) => {
     const colour = rgb(PALETTE.PROBE_COLOURS[call]);
     for (let count = 1; count <= full; count++) {
-      table.set([...colour, 255 * Math.max(Math.sqrt(count / full), 0.25)], (kind * (full + 1) + count) * 4);
+      table.set(
+        [...colour, 255 * Math.max(Math.sqrt(count / full), 0.25)],
+        (kind * (full + 1) + count) * 4,
+      );
     }
   });
   const image = new ImageData(width, height);
   const [pixels, colours] = [new Uint32Array(image.data.buffer), new Uint32Array(table.buffer)];
   for (let pixel = 0; pixel < counts.length; pixel++) {
-    if (counts[pixel]) pixels[pixel] = colours[kinds[pixel] * (full + 1) + Math.min(counts[pixel], full)];
+    if (counts[pixel])
+      pixels[pixel] = colours[kinds[pixel] * (full + 1) + Math.min(counts[pixel], full)];
   }
   return image;
 }

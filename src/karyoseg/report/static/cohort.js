@@ -25,7 +25,12 @@ const LISTINGS = {
       numberColumn("Focal in", "focal_samples", whole),
       numberColumn("Changed in", "frequency", percent),
       { label: "Nearest gene", key: "nearest_gene" },
-      { label: "Genes", key: "genes", format: orBlank((genes) => someOf(genes.split(","), 8)), style: "wide" },
+      {
+        label: "Genes",
+        key: "genes",
+        format: orBlank((genes) => genesText(genes.split(","))),
+        style: "wide",
+      },
     ],
   },
   groups: {
@@ -49,7 +54,12 @@ const LISTINGS = {
       qColumn("Gain q-value", "gain_q_value"),
       numberColumn("Lost", "loss", percent),
       qColumn("Loss q-value", "loss_q_value"),
-      { label: "Recurrent", value: (arm) => recurrence(arm).join(), cell: recurrenceCell, style: "wide" },
+      {
+        label: "Recurrent",
+        value: (arm) => recurrence(arm).join(),
+        cell: recurrenceCell,
+        style: "wide",
+      },
     ],
   },
   samples: {
@@ -66,7 +76,9 @@ const LISTINGS = {
 };
 
 function recurrence(arm) {
-  return Object.keys(DIRECTIONS).filter((direction) => (arm[`${direction}_q_value`] ?? 1) < SIGNIFICANT);
+  return Object.keys(DIRECTIONS).filter(
+    (direction) => (arm[`${direction}_q_value`] ?? 1) < SIGNIFICANT,
+  );
 }
 
 function recurrenceCell(arm) {
@@ -95,7 +107,10 @@ class CohortReport {
     const calls = Object.keys(DIRECTIONS);
     showKey(calls);
     attachGestures(this.viewer);
-    attachToolbar(this.viewer, () => ({ title: `Cohort of ${counted(samples.length, "sample")}`, calls }));
+    attachToolbar(this.viewer, () => ({
+      title: `Cohort of ${counted(samples.length, "sample")}`,
+      calls,
+    }));
     attachAddress(this.viewer);
   }
 
@@ -117,7 +132,11 @@ class CohortReport {
     input.oninput = () => {
       const matches = textFilter(input.value);
       const texts = (row) => Object.values(row).filter((value) => typeof value === "string");
-      table.show(columns, rows.filter((row) => matches(...texts(row))), rows);
+      table.show(
+        columns,
+        rows.filter((row) => matches(...texts(row))),
+        rows,
+      );
     };
     table.show(columns, rows);
     byId(`${id}-section`).hidden = !rows.length && !empty;

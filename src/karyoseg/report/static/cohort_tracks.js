@@ -9,7 +9,11 @@ function columnExtremes({ left = [], right }, values, frame, width) {
   const scale = width / (frame.right - frame.left);
   for (let i = 0; i < left.length; i++) {
     const stop = Math.min((right[i] - frame.left) * scale, width);
-    for (let column = Math.max(Math.floor((left[i] - frame.left) * scale), 0); column < stop; column++) {
+    for (
+      let column = Math.max(Math.floor((left[i] - frame.left) * scale), 0);
+      column < stop;
+      column++
+    ) {
       if (!(Math.abs(columns[column]) > Math.abs(values[i]))) columns[column] = values[i];
     }
   }
@@ -31,7 +35,14 @@ function frequencyTrack(label, height, shares, peaks = []) {
         const columns = columnExtremes(shares, shares[direction], frame, width);
         columns.forEach((share, column) => {
           const tall = frame.y(sign * share) - frame.y(0);
-          fillBox(context, PALETTE.CALL_COLOURS[direction], column / frame.scale, frame.y(0), 1 / frame.scale, tall);
+          fillBox(
+            context,
+            PALETTE.CALL_COLOURS[direction],
+            column / frame.scale,
+            frame.y(0),
+            1 / frame.scale,
+            tall,
+          );
         });
       }
       fillBox(context, PALETTE.INK, 0, frame.y(0) - 0.25, frame.width, 0.5);
@@ -41,7 +52,9 @@ function frequencyTrack(label, height, shares, peaks = []) {
       const direction = y < frame.y(0) ? "gain" : "loss";
       const peak = peaks.find((p) => p.direction === direction && overlaps(p, frame.near(x, 3)));
       const here = frame.near(x, 0.5);
-      const [gained, lost] = [gain, loss].map((values) => columnExtremes(shares, values, here, 1)[0]);
+      const [gained, lost] = [gain, loss].map(
+        (values) => columnExtremes(shares, values, here, 1)[0],
+      );
       if (Number.isNaN(gained)) return null;
       return [
         GENOME.bandName(frame.near(x)) || `chr${GENOME.layout.within(here)[0].chromosome}`,
@@ -52,7 +65,8 @@ function frequencyTrack(label, height, shares, peaks = []) {
   };
 }
 
-const peakName = (peak) => peak.nearest_gene ?? peak.bands ?? `${peak.chromosome}:${lengthText(peak.summit)}`;
+const peakName = (peak) =>
+  peak.nearest_gene ?? peak.bands ?? `${peak.chromosome}:${lengthText(peak.summit)}`;
 
 /** Peaks come strongest first, and so have first claim on the room for names. */
 function drawPeaks(context, frame, peaks) {
@@ -77,7 +91,8 @@ function drawPeaks(context, frame, peaks) {
 function heatTrack(levels) {
   const image = element("canvas");
   const colours = heatColours();
-  const rowAt = (frame, y) => levels[clamp(Math.floor((y / frame.height) * levels.length), 0, levels.length - 1)];
+  const rowAt = (frame, y) =>
+    levels[clamp(Math.floor((y / frame.height) * levels.length), 0, levels.length - 1)];
   return {
     label: "Samples",
     height: clamp(levels.length * 8, 40, 220),
@@ -89,10 +104,13 @@ function heatTrack(levels) {
         const values = columnExtremes(spans, spans.log2, frame, width);
         for (let column = 0; column < width; column++) {
           const share = (clamp(values[column] / PALETTE.HEAT_LIMIT, -1, 1) + 1) / 2;
-          if (share >= 0) pixels[row * width + column] = colours[Math.round(share * (HEAT_SHADES - 1))];
+          if (share >= 0)
+            pixels[row * width + column] = colours[Math.round(share * (HEAT_SHADES - 1))];
         }
       });
-      Object.assign(image, { width, height: levels.length }).getContext("2d").putImageData(data, 0, 0);
+      Object.assign(image, { width, height: levels.length })
+        .getContext("2d")
+        .putImageData(data, 0, 0);
       fillBox(context, PALETTE.NO_DATA, 0, 0, frame.width, frame.height);
       context.imageSmoothingEnabled = levels.length > frame.height * frame.scale;
       context.imageSmoothingQuality = "high";
@@ -112,7 +130,9 @@ function heatTrack(levels) {
 function heatColours() {
   const context = element("canvas", { width: HEAT_SHADES, height: 1 }).getContext("2d");
   const gradient = context.createLinearGradient(0, 0, HEAT_SHADES, 0);
-  PALETTE.HEAT_COLOURS.forEach((colour, index, all) => gradient.addColorStop(index / (all.length - 1), colour));
+  PALETTE.HEAT_COLOURS.forEach((colour, index, all) =>
+    gradient.addColorStop(index / (all.length - 1), colour),
+  );
   fillBox(context, gradient, 0, 0, HEAT_SHADES, 1);
   return new Uint32Array(context.getImageData(0, 0, HEAT_SHADES, 1).data.buffer);
 }

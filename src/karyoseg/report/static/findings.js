@@ -21,24 +21,28 @@ function findingsOf(sample) {
     .sort((a, b) => b.weight - a.weight);
   const named = changes.filter((change) => change.regions);
   const longest = changes.toSorted((a, b) => lengthOf(b) - lengthOf(a));
-  const main = [...new Set([...named, ...focal.slice(0, MOST_FOCAL), ...longest])].slice(0, MOST_FINDINGS);
-  for (const change of main) change.label = `${FINDING_WORDS[change.call]} ${placeName(sample, change)}`;
+  const main = [...new Set([...named, ...focal.slice(0, MOST_FOCAL), ...longest])].slice(
+    0,
+    MOST_FINDINGS,
+  );
+  for (const change of main)
+    change.label = `${FINDING_WORDS[change.call]} ${placeName(sample, change)}`;
   return { main, others: changes.length - main.length };
 }
 
 /** Neighbouring segments with the same call count as one change. */
 function mergedChanges(sample) {
   const runs = [];
-  for (const { chromosome, start, end, left, right, call, log2, probes, regions } of sample.segments.all) {
+  for (const { chromosome, start, end, left, right, ...segment } of sample.segments.all) {
+    const { kind: call, log2, probes, regions } = segment;
     if (runs.at(-1)?.call !== call || runs.at(-1).chromosome !== chromosome) {
-      runs.push({ chromosome, start, left, call, weight: 0, probes: 0 });
+      runs.push({ chromosome, start, left, call, weight: 0 });
     }
     const run = Object.assign(runs.at(-1), { end, right });
     run.weight = Math.max(run.weight, Math.abs(log2) * Math.log1p(probes));
-    run.probes += probes;
     run.regions ??= regions;
   }
-  return runs.filter(isChange);
+  return runs.filter(({ call }) => call !== "neutral");
 }
 
 function placeName(sample, change) {
@@ -46,7 +50,9 @@ function placeName(sample, change) {
   const bands = GENOME.bands.within(home);
   const arms = ["p", "q"].flatMap((arm) => {
     const own = bands.filter(({ band }) => band.startsWith(arm));
-    return own.length ? { name: change.chromosome + arm, left: own[0].left, right: own.at(-1).right } : [];
+    return own.length
+      ? { name: change.chromosome + arm, left: own[0].left, right: own.at(-1).right }
+      : [];
   });
   const wholePart = [{ ...home, name: `chr${change.chromosome}` }, ...arms].find((part) =>
     isNearly(change, part, sample),
@@ -56,14 +62,19 @@ function placeName(sample, change) {
   const [unit, size] = baseUnit(change.end / 10);
   const ends = new Set([change.start, change.end].map((position) => whole(position / size)));
   const place = GENOME.bandName(change) || `${change.chromosome}:${[...ends].join("–")} ${unit}`;
-  const detail = change.regions ? someOf(change.regions.split(/[,;] */), 2) : genes.length <= 2 && genes.join(", ");
+  const detail = change.regions
+    ? someOf(change.regions.split("; "), 2)
+    : genes.length <= 2 && genes.join(", ");
   return detail ? `${place} (${detail})` : place;
 }
 
 function isNearly(change, part, sample) {
   const measured = sample.segments.within(part);
   if (!measured.length) return false;
-  const [left, right] = [Math.max(measured[0].left, part.left), Math.min(measured.at(-1).right, part.right)];
+  const [left, right] = [
+    Math.max(measured[0].left, part.left),
+    Math.min(measured.at(-1).right, part.right),
+  ];
   const shared = Math.min(right, change.right) - Math.max(left, change.left);
   return shared >= NEARLY_ALL * Math.max(right - left, lengthOf(change));
 }

@@ -8,7 +8,9 @@ const percent = orBlank((value) => (value > 0 && value < 0.005 ? "<1%" : `${whol
 const decimals = (digits) =>
   orBlank((value) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"));
 const twoPlaces = decimals(2);
-const significance = orBlank((value) => (value < 0.001 ? value.toExponential(1) : value.toFixed(3)));
+const significance = orBlank((value) =>
+  value < 0.001 ? value.toExponential(1) : value.toFixed(3),
+);
 
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
@@ -24,6 +26,9 @@ function lengthText(bases) {
 
 const regionText = ({ chromosome, start, end }) => `chr${chromosome}:${whole(start)}-${whole(end)}`;
 const lengthOf = ({ start, end }) => end - start + 1;
+
+/** Naming the first few of hundreds of genes would only mislead. */
+const genesText = (names) => (names.length > 40 ? counted(names.length, "gene") : someOf(names, 5));
 
 /** The first few names, and how many more there are. */
 function someOf(names, most) {

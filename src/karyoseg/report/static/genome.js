@@ -79,8 +79,13 @@ class Genome {
     };
   }
 
+  /** The genes in a span, with the unnamed and non-coding ones last. */
+  rankedGenes(span) {
+    return this.genes.within(span).sort((a, b) => a.minor - b.minor);
+  }
+
   geneNames(span) {
-    return [...new Set(this.genes.within(span).map((gene) => gene.gene))];
+    return [...new Set(this.rankedGenes(span).map((gene) => gene.gene))];
   }
 
   /** Such as `7q21.1q36.3`; empty without bands. */

@@ -20,7 +20,11 @@ function attachGestures(viewer) {
   });
 
   canvas.addEventListener("pointermove", (event) => {
-    showTooltip(viewer, event, drag ? null : viewer.describe(event.offsetX - GUTTER, event.offsetY));
+    showTooltip(
+      viewer,
+      event,
+      drag ? null : viewer.describe(event.offsetX - GUTTER, event.offsetY),
+    );
     if (drag?.selects) {
       selection.hidden = false;
       selection.style.left = `${GUTTER + Math.min(drag.from, shareAt(event)) * viewer.width}px`;
@@ -46,7 +50,9 @@ function attachGestures(viewer) {
     selection.hidden = true;
   });
   canvas.addEventListener("pointerleave", (event) => showTooltip(viewer, event, null));
-  canvas.addEventListener("dblclick", (event) => viewer.zoom(event.shiftKey ? 4 : 0.25, shareAt(event)));
+  canvas.addEventListener("dblclick", (event) =>
+    viewer.zoom(event.shiftKey ? 4 : 0.25, shareAt(event)),
+  );
 
   // A wheel that was scrolling the page goes on doing so when the canvas passes under it.
   let pageScrolledAt = -Infinity;

@@ -2,7 +2,7 @@
 
 const GENE_ROWS = 4;
 const GENE_ROW_HEIGHT = 21;
-const MOST_NAMED_GENES = 110;
+const MOST_NAMED_GENES = 150;
 
 const rulerTrack = {
   height: 22,
@@ -29,7 +29,8 @@ function drawPositions(context, frame, { chromosome, left, right, shift }, named
     const text = `${named ? `${chromosome}: ` : ""}${(position / size).toLocaleString("en-US", digits)} ${unit}`;
     fillBox(context, PALETTE.MUTED, x, frame.height - 5, 1, 4);
     const half = context.measureText(text).width / 2;
-    if (x > half && x + half < Math.min(frame.width, frame.x(right))) writeText(context, text, x, 9);
+    if (x > half && x + half < Math.min(frame.width, frame.x(right)))
+      writeText(context, text, x, 9);
   }
 }
 
@@ -64,30 +65,38 @@ const geneTrack = {
   // What was last drawn: each gene, with its row and the pixels that it takes up.
   placed: [],
   draw(context, frame, marked) {
-    const genes = GENOME.genes.within(frame);
+    const genes = GENOME.rankedGenes(frame);
     const crowded = genes.length > MOST_NAMED_GENES;
     const chosen = genes.filter((gene) => gene === marked);
     const named = crowded ? chosen : [...chosen, ...genes.filter((gene) => gene !== marked)];
     context.font = FONTS.gene;
-    this.placed = packGenes(context, frame, named, crowded ? 1 : 0);
+    this.placed = packGenes(context, frame, named, crowded ? 2 : 0);
     if (crowded) drawGeneDensity(context, frame, genes);
     for (const { gene, row, middle } of this.placed) {
       const [x, width] = frame.extent(gene, 2);
       const colour = gene === marked ? PALETTE.HIGHLIGHT : PALETTE.MUTED;
       fillBox(context, colour, x, row * GENE_ROW_HEIGHT, width, 4);
-      writeText(context, gene.gene, middle, row * GENE_ROW_HEIGHT + 12, { colour, face: FONTS.gene });
+      writeText(context, gene.gene, middle, row * GENE_ROW_HEIGHT + 12, {
+        colour,
+        face: FONTS.gene,
+      });
     }
     const unnamed = genes.length - this.placed.length;
     if (unnamed) {
       const note = `Zoom in to name ${counted(unnamed, this.placed.length ? "more gene" : "gene")}`;
       const width = context.measureText(note).width + 12;
       fillBox(context, "white", frame.width - width, frame.height - 18, width, 18);
-      writeText(context, note, frame.width, frame.height - 9, { align: "right", colour: PALETTE.MUTED });
+      writeText(context, note, frame.width, frame.height - 9, {
+        align: "right",
+        colour: PALETTE.MUTED,
+      });
     }
   },
   describe(frame, x, y) {
     const row = Math.floor(y / GENE_ROW_HEIGHT);
-    const hit = this.placed.find((place) => place.row === row && overlaps(place, { left: x, right: x }));
+    const hit = this.placed.find(
+      (place) => place.row === row && overlaps(place, { left: x, right: x }),
+    );
     return hit && [hit.gene.gene, regionText(hit.gene), lengthText(lengthOf(hit.gene))];
   },
 };
@@ -111,8 +120,8 @@ function drawGeneDensity(context, frame, genes) {
   for (const gene of genes) counts[clamp(frame.x(gene.left) >> 1, 0, counts.length - 1)]++;
   const most = Math.max(...counts);
   counts.forEach((count, bin) => {
-    const height = count && 2 + (16 * count) / most;
-    fillBox(context, PALETTE.PROBE_COLOURS.neutral, bin * 2, 18 - height, 2, height);
+    const height = count && 1 + (36 * count) / most;
+    fillBox(context, PALETTE.PROBE_COLOURS.neutral, bin * 2, 38 - height, 2, height);
   });
 }
 

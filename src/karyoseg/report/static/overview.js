@@ -31,7 +31,9 @@ function sampleTable(open) {
   input.hidden = SAMPLES.length < 2;
   input.oninput = () => {
     const [matches, word] = [textFilter(input.value), input.value.trim().toLowerCase()];
-    const chosen = SAMPLES.filter(({ sample, qc, sex }) => matches(sample) || [qc, sex].includes(word));
+    const chosen = SAMPLES.filter(
+      ({ sample, qc, sex }) => matches(sample) || [qc, sex].includes(word),
+    );
     table.show(columns, chosen, SAMPLES);
   };
   table.show(columns, SAMPLES);
@@ -39,7 +41,12 @@ function sampleTable(open) {
 }
 
 function overviewText() {
-  const verdicts = { pass: "passed QC", warn: "with a warning", fail: "failed QC", error: "without a result" };
+  const verdicts = {
+    pass: "passed QC",
+    warn: "with a warning",
+    fail: "failed QC",
+    error: "without a result",
+  };
   const tallies = Object.entries(verdicts).map(([verdict, words]) => {
     const number = SAMPLES.filter(({ qc }) => qc === verdict).length;
     return number && `${whole(number)} ${words}`;
@@ -58,7 +65,8 @@ function callStrip(sample) {
   const context = canvas.getContext("2d");
   const frame = new Frame({ height }, { left: GENOME.left, right: GENOME.right }, width);
   drawCalls(context, frame, sample);
-  for (const { right } of GENOME.layout.all) context.clearRect(Math.round(frame.x(right)), 0, 1, height);
+  for (const { right } of GENOME.layout.all)
+    context.clearRect(Math.round(frame.x(right)), 0, 1, height);
   return canvas;
 }
 

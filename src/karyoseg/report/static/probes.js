@@ -8,7 +8,8 @@ const BAF_CODING = { steps: 250, missing: 0xff };
 async function loadProbes(sample) {
   const file = DATA.probeFiles[sample.index];
   const packed = readBlock(`probes-${sample.index}`) ?? (file && (await runProbeFile(file)));
-  if (packed?.version === DATA.probeVersion && packed.sample === sample.sample) return unpack(packed);
+  if (packed?.version === DATA.probeVersion && packed.sample === sample.sample)
+    return unpack(packed);
   const problem = packed ? "belongs to another run" : "is missing";
   throw new Error(
     `Only segments are shown: the file of probes ${decodeURIComponent(file ?? "")} ${problem}. ` +

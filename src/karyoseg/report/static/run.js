@@ -19,7 +19,8 @@ class RunReport {
     attachToolbar(this.viewer, () => ({ title: this.sample.sample, calls: this.sample.calls }));
     attachAddress(this.viewer, {
       get: () => ({ sample: this.sample.sample }),
-      set: (fields) => this.select(SAMPLES.find((s) => s.sample === fields.get("sample")) ?? measured),
+      set: (fields) =>
+        this.select(SAMPLES.find((s) => s.sample === fields.get("sample")) ?? measured),
     });
     byId("stepper").hidden = SAMPLES.length < 2;
     byId("previous").onclick = () => this.step(-1);
@@ -30,7 +31,12 @@ class RunReport {
   open(sample, change) {
     if (!this.viewer) return;
     this.select(sample);
-    if (change) return goTo(this.viewer, change, (FLANK_PROBES * (GENOME.right - GENOME.left)) / sample.probes);
+    if (change)
+      return goTo(
+        this.viewer,
+        change,
+        (FLANK_PROBES * (GENOME.right - GENOME.left)) / sample.probes,
+      );
     this.viewer.jump(this.viewer.view, this.viewer.marked?.gene ? this.viewer.marked : null);
     byId("browser").scrollIntoView({ block: "nearest" });
   }

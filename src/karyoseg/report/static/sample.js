@@ -1,6 +1,8 @@
 // One sample of a run: its row of samples.tsv, and its segments, parsed when first needed.
 
-const isChange = (segment) => segment.call !== "neutral";
+const isChange = (segment) => segment.kind !== "neutral";
+const callText = ({ call, kind }) =>
+  PALETTE.CALL_LABELS[call] + (call === kind ? "" : ", below the size filters");
 
 class Sample {
   #segments;
@@ -12,7 +14,11 @@ class Sample {
   get segments() {
     if (!this.#segments) {
       const rows = GENOME.placeAll(rowsOf(readBlock(`calls-${this.index}`)));
-      for (const row of rows) row.owner = this;
+      for (const row of rows) {
+        row.owner = this;
+        // The call to colour it by: changes that the size filters left out are not coloured.
+        row.kind = row.reported ? row.call : "neutral";
+      }
       this.#segments = new SpanIndex(rows);
     }
     return this.#segments;
@@ -20,7 +26,7 @@ class Sample {
 
   /** The kinds of call that it has, in the order of the key. */
   get calls() {
-    return CALLS.filter((call) => this.segments.all.some((segment) => segment.call === call));
+    return CALLS.filter((call) => this.segments.all.some((segment) => segment.kind === call));
   }
 
   get facts() {
@@ -38,7 +44,7 @@ class Sample {
     const probes = await loadProbes(this);
     probes.kinds = new Uint8Array(probes.x.length).fill(CALLS.indexOf("neutral"));
     for (const segment of this.segments.all) {
-      probes.kinds.fill(CALLS.indexOf(segment.call), ...probeRange(probes, segment));
+      probes.kinds.fill(CALLS.indexOf(segment.kind), ...probeRange(probes, segment));
     }
     return probes;
   }

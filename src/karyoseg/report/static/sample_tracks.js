@@ -54,7 +54,11 @@ function bafTrack(sample, probes) {
 }
 
 function copiesTrack(sample) {
-  const most = clamp(extremes(sample.segments.all.map((s) => s.copy_number ?? 0))[1], 3, MOST_COPIES);
+  const most = clamp(
+    extremes(sample.segments.all.map((s) => s.copy_number ?? 0))[1],
+    3,
+    MOST_COPIES,
+  );
   // The two lines part slightly, so that both show when they are equal.
   const shifted = (copies, shift) => (copies == null ? null : copies + shift);
   return {
@@ -66,7 +70,14 @@ function copiesTrack(sample) {
       for (let copies = 0; copies <= most; copies++) {
         fillBox(context, PALETTE.RULE, 0, frame.y(copies) - 0.25, frame.width, 0.5);
       }
-      drawLevels(context, frame, sample, (s) => shifted(s.minor, -0.1), 2, PALETTE.PROBE_COLOURS.neutral);
+      drawLevels(
+        context,
+        frame,
+        sample,
+        (s) => shifted(s.minor, -0.1),
+        2,
+        PALETTE.PROBE_COLOURS.neutral,
+      );
       drawLevels(context, frame, sample, (s) => shifted(s.copy_number, 0.1), 3);
     },
     describe: (frame, x) => describeSegment(frame, x, sample),
@@ -99,7 +110,7 @@ function inDrawingOrder(segments) {
 function drawCalls(context, frame, sample) {
   for (const segment of inDrawingOrder(sample.segments.within(frame))) {
     const [x, width] = frame.extent(segment, isChange(segment) ? 1 : 0);
-    const colour = isChange(segment) ? PALETTE.CALL_COLOURS[segment.call] : PALETTE.NO_DATA;
+    const colour = isChange(segment) ? PALETTE.CALL_COLOURS[segment.kind] : PALETTE.NO_DATA;
     fillBox(context, colour, x, 0, width, frame.height);
   }
 }
@@ -109,16 +120,16 @@ function drawLevels(context, frame, sample, levelOf, thickness, colour) {
     if (levelOf(segment) == null) continue;
     const [x, width] = frame.extent(segment, 3);
     const y = clamp(frame.y(levelOf(segment)) - thickness / 2, 0, frame.height - thickness);
-    fillBox(context, colour ?? PALETTE.CALL_COLOURS[segment.call], x, y, width, thickness);
+    fillBox(context, colour ?? PALETTE.CALL_COLOURS[segment.kind], x, y, width, thickness);
   }
 }
 
 function describeSegment(frame, x, sample) {
   const segment = inDrawingOrder(sample.segments.within(frame.near(x, 2))).at(-1);
   if (!segment) return null;
-  const { call, log2, standard_error: error, probes, probability, cell_fraction: cells } = segment;
+  const { log2, standard_error: error, probes, probability, cell_fraction: cells } = segment;
   return [
-    joined(PALETTE.CALL_LABELS[call], segment.bands),
+    joined(callText(segment), segment.bands),
     regionText(segment),
     joined(lengthText(lengthOf(segment)), counted(probes, "probe")),
     `log₂ ratio ${twoPlaces(log2)}${error == null ? "" : ` ± ${twoPlaces(error)}`}`,
@@ -139,14 +150,21 @@ function describeProbe(frame, x, y, probes, values) {
   const [first, stop] = probeRange(probes, frame.near(x, HOVER_PIXELS));
   let [nearest, least] = [null, HOVER_PIXELS];
   for (let i = first; i < stop; i++) {
-    const distance = Math.hypot(frame.x(probes.x[i]) - x, clamp(frame.y(values[i]), 0, frame.height) - y);
+    const distance = Math.hypot(
+      frame.x(probes.x[i]) - x,
+      clamp(frame.y(values[i]), 0, frame.height) - y,
+    );
     if (distance < least) [nearest, least] = [i, distance];
   }
   if (nearest == null) return null;
   const left = Math.floor(probes.x[nearest]);
   const { chromosome, start } = GENOME.regionOf({ left, right: left + 1 });
   const [log2, baf] = [decimals(3)(probes.log2[nearest]), twoPlaces(probes.baf?.[nearest])];
-  return [`Probe at chr${chromosome}:${whole(start)}`, log2 && `log₂ ratio ${log2}`, baf && `BAF ${baf}`];
+  return [
+    `Probe at chr${chromosome}:${whole(start)}`,
+    log2 && `log₂ ratio ${log2}`,
+    baf && `BAF ${baf}`,
+  ];
 }
 
 function extremes(values) {
@@ -157,7 +175,10 @@ function extremes(values) {
 function tails(values) {
   const sample = [];
   const stride = Math.ceil(values.length / 20_000);
-  for (let i = 0; i < values.length; i += stride) if (!Number.isNaN(values[i])) sample.push(values[i]);
+  for (let i = 0; i < values.length; i += stride)
+    if (!Number.isNaN(values[i])) sample.push(values[i]);
   const sorted = Float32Array.from(sample).sort();
-  return sorted.length ? [0.001, 0.999].map((share) => sorted[Math.floor(sorted.length * share)]) : [];
+  return sorted.length
+    ? [0.001, 0.999].map((share) => sorted[Math.floor(sorted.length * share)])
+    : [];
 }

@@ -20,14 +20,18 @@ function locate(text) {
 function suggestGenes(text) {
   const start = text.trim().toUpperCase();
   if (start.length < 2) return [];
-  const names = GENOME.genes.all.map((g) => g.gene).filter((n) => n.toUpperCase().startsWith(start));
+  const names = GENOME.genes.all
+    .map((g) => g.gene)
+    .filter((n) => n.toUpperCase().startsWith(start));
   return [...new Set(names)].sort((a, b) => a.length - b.length || a.localeCompare(b)).slice(0, 8);
 }
 
 function searchAdvice(text) {
   const near = suggestGenes(text).slice(0, 3);
   if (near.length) return `Did you mean ${near.join(" or ")}?`;
-  const lacking = GENOME.knownGenes.length ? "" : " No genes are known: run with --genome or --genes.";
+  const lacking = GENOME.knownGenes.length
+    ? ""
+    : " No genes are known: run with --genome or --genes.";
   return `Try ${searchExamples().join(", ")}.${lacking}`;
 }
 

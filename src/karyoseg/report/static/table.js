@@ -25,7 +25,8 @@ class Table {
     const filled = (column) => !column.key || all.some((row) => row[column.key] != null);
     this.columns = columns.filter((column) => !all.length || filled(column));
     this.given = rows;
-    this.counter.textContent = whole(rows.length) + (rows.length < all.length ? ` of ${whole(all.length)}` : "");
+    this.counter.textContent =
+      whole(rows.length) + (rows.length < all.length ? ` of ${whole(all.length)}` : "");
     this.render();
   }
 
@@ -46,7 +47,11 @@ class Table {
     this.rows = this.sorted();
     this.lines.clear();
     this.body = element("tbody");
-    const head = element("thead", {}, element("tr", {}, ...this.columns.map((c) => this.header(c))));
+    const head = element(
+      "thead",
+      {},
+      element("tr", {}, ...this.columns.map((c) => this.header(c))),
+    );
     this.scroller.replaceChildren(
       this.rows.length
         ? element("table", {}, head, this.body)
@@ -62,7 +67,9 @@ class Table {
     const compare = (a, b) => (typeof a === "string" ? NATURAL_ORDER.compare(a, b) : a - b);
     return this.given
       .map((row) => [valueIn(column, row), row])
-      .sort(([a], [b]) => (a == null || b == null ? (a == null) - (b == null) : this.order.sign * compare(a, b)))
+      .sort(([a], [b]) =>
+        a == null || b == null ? (a == null) - (b == null) : this.order.sign * compare(a, b),
+      )
       .map(([, row]) => row);
   }
 

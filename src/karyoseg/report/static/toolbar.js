@@ -21,7 +21,8 @@ function attachToolbar(viewer, caption) {
 
 function placeText({ view, showsAll }) {
   const region = GENOME.regionOf(view);
-  if (region) return joined(regionText(region), GENOME.bandName(view), lengthText(lengthOf(region)));
+  if (region)
+    return joined(regionText(region), GENOME.bandName(view), lengthText(lengthOf(region)));
   const names = GENOME.layout.within(view).map((home) => home.chromosome);
   return showsAll ? "Whole genome" : `Chromosomes ${names[0]} to ${names.at(-1)}`;
 }

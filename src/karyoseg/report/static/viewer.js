@@ -10,11 +10,28 @@ const NARROWEST_VIEW = 50;
 const REST_MILLISECONDS = 140;
 const PICTURE_SCALE = 3;
 
-const font = (size, style = "") => `${style} ${size}px ${getComputedStyle(document.body).fontFamily}`;
-const FONTS = { plain: font(12), small: font(11), gene: font(11, "italic"), title: font(16, "bold") };
+const font = (size, style = "") =>
+  `${style} ${size}px ${getComputedStyle(document.body).fontFamily}`;
+const FONTS = {
+  plain: font(12),
+  small: font(11),
+  gene: font(11, "italic"),
+  title: font(16, "bold"),
+};
 
-function writeText(context, text, x, y, { align = "center", colour = PALETTE.INK, face = FONTS.small } = {}) {
-  Object.assign(context, { font: face, fillStyle: colour, textAlign: align, textBaseline: "middle" });
+function writeText(
+  context,
+  text,
+  x,
+  y,
+  { align = "center", colour = PALETTE.INK, face = FONTS.small } = {},
+) {
+  Object.assign(context, {
+    font: face,
+    fillStyle: colour,
+    textAlign: align,
+    textBaseline: "middle",
+  });
   context.fillText(text, x, y);
 }
 
@@ -57,7 +74,10 @@ class Frame {
 
   /** A span's x and width, cut to the frame and never too thin to see. */
   extent(span, least = 1) {
-    const [left, right] = [Math.max(this.x(span.left), 0), Math.min(this.x(span.right), this.width)];
+    const [left, right] = [
+      Math.max(this.x(span.left), 0),
+      Math.min(this.x(span.right), this.width),
+    ];
     const width = Math.max(right - left, least);
     return [(left + right - width) / 2, width];
   }
@@ -99,7 +119,10 @@ class Viewer extends EventTarget {
   }
 
   move({ left, right }) {
-    const size = Math.min(Math.max(Math.round(right - left), NARROWEST_VIEW), GENOME.right - GENOME.left);
+    const size = Math.min(
+      Math.max(Math.round(right - left), NARROWEST_VIEW),
+      GENOME.right - GENOME.left,
+    );
     left = clamp(Math.round((left + right - size) / 2), GENOME.left, GENOME.right - size);
     this.view = { left, right: left + size };
     this.dispatchEvent(new Event("move"));
@@ -145,7 +168,11 @@ class Viewer extends EventTarget {
     const canvas = element("canvas");
     const context = this.prepare(canvas, this.height + 64, PICTURE_SCALE, 12);
     writeText(context, title, GUTTER, 18, { align: "left", face: FONTS.title });
-    writeText(context, subtitle, GUTTER, 39, { align: "left", face: FONTS.plain, colour: PALETTE.MUTED });
+    writeText(context, subtitle, GUTTER, 39, {
+      align: "left",
+      face: FONTS.plain,
+      colour: PALETTE.MUTED,
+    });
     let x = GUTTER + this.width;
     for (const call of calls.toReversed()) {
       writeText(context, PALETTE.CALL_LABELS[call], x, 39, { align: "right" });
