@@ -102,7 +102,7 @@ def test_p_values_are_students():
 
 def test_p_values_keep_their_logarithm_when_they_underflow():
     values = np.random.default_rng(0).normal(np.repeat([0, 2, 2], 3000), 0.2)
-    logs = fit(track_of(values, bounds=[0, 6000, 9000])).log10_p_values
+    logs = fit(track_of(values, bounds=[0, 6000, 9000]), p_value=1e-9).log10_p_values
     assert logs[0] == pytest.approx(-3000 * np.log10(1 + 25), rel=0.02)
     assert np.isnan(logs[1])
 

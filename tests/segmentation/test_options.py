@@ -13,7 +13,9 @@ def test_means_parse_as_one_comma_separated_word(words):
     app = App(result_action="return_value")
 
     @app.default
-    def command(*inputs: str, options: Annotated[SegmentOptions, Parameter(name="*")]):
+    def command(
+        *inputs: str, options: Annotated[SegmentOptions | None, Parameter(name="*")] = None
+    ):
         return inputs, options.means
 
     assert app(["--method", "crp", *words, "a.tsv"]) == (("a.tsv",), (-0.4, 0, 0.4))

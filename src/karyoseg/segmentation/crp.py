@@ -100,7 +100,7 @@ def fit(track: Track, options: SegmentOptions) -> CrpFit:
     cuts = _cuts_of(path, track)
     if options.min_probability:
         improbable = _region_probabilities(model, path, cuts) < options.min_probability
-        path[np.repeat(improbable, np.diff(cuts))] = np.argmin(np.abs(states.copies - 2))
+        path[np.repeat(improbable, np.diff(cuts))] = states.neutral
         cuts = _cuts_of(path, track)
     settings = {name: column.tolist() for name, column in states._asdict().items()}
     settings |= {"window": window, "stiffness": stiffness}

@@ -21,9 +21,12 @@ PILOT_SIZE, MOST_BINNED = 8_000, 16
 LEAST_GAP, LEAST_WAVE_GAP = 0.4, 5.0
 # A level with less than this share of the probes must lie this many SDs from the other states.
 RARE_SHARE, RARE_GAP = 0.02, 1.25
+# Any level must lie this many standard errors from them.
+LEAST_Z = 4.0
 MOST_LEARNED = 10
-# A loss and a gain are always open to the path, this many SDs from the commonest level.
-SPARE_GAP = 3.5
+# A loss and a gain of this many SDs are always open to the path: a spare state is added this far
+# past the outermost, unless that is as far from the commonest level already.
+SPARE_GAP = 3.0
 # What arrays typically keep of a log ratio, and the copies that a probe shows without DNA.
 COMPRESSION, BACKGROUND_COPIES = 0.6, 0.25
 PAPER_COPIES = (0, 1, 2, 3, 4)
@@ -37,6 +40,11 @@ class States(NamedTuple):
     means: Floats
     sds: Floats
     copies: Indices
+
+    @property
+    def neutral(self) -> int:
+        """The index of the state with two copies, or the nearest to it."""
+        return int(np.argmin(np.abs(self.copies - 2)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +71,8 @@ class Sample:
         tamed, centre = faseg.tame(binned, sd)
         edges, settings = faseg.find_edges(tamed, sd, SegmentOptions())
         count = len(edges.cuts) - len(binned.bounds)
-        return Pilot(edges.means + centre, np.diff(edges.cuts), count, settings["wave_sd"])
+        sizes = np.diff(edges.cuts) * round(len(self.track) / len(binned))
+        return Pilot(edges.means + centre, sizes, count, settings["wave_sd"])
 
 
 def choose_states(sample: Sample, options: SegmentOptions) -> States:
@@ -91,9 +100,9 @@ def _from_sample(sample: Sample, two_copy: float) -> States:
     means = clusters.centres
     neutral = means[np.argmin(np.abs(means - two_copy))]
     commonest, gap = means[np.argmax(clusters.sizes)], max(SPARE_GAP * sample.sd, width)
-    if means[0] > commonest - gap / 2:
+    if means[0] > commonest - gap:
         means = np.append(means[0] - gap, means)
-    if means[-1] < commonest + gap / 2:
+    if means[-1] < commonest + gap:
         means = np.append(means, means[-1] + gap)
     return States(means, np.full(len(means), sample.sd), _copies_by_ratio(means, neutral))
 
@@ -101,9 +110,11 @@ def _from_sample(sample: Sample, two_copy: float) -> States:
 def _main_clusters(pilot: Pilot, width: float, sd: float) -> Clusters:
     """Near states call for a stiffer chain everywhere, so a rare level must stand well apart."""
     centres, sizes = cluster_levels(pilot.levels, pilot.sizes, width)
-    kept = sizes >= min(RARE_SHARE * sizes.sum(), sizes.max())
-    for index in np.argsort(-sizes, kind="stable"):
-        kept[index] |= np.abs(centres[kept] - centres[index]).min() > RARE_GAP * sd
+    kept = np.arange(len(sizes)) == np.argmax(sizes)
+    for index in np.argsort(-sizes, kind="stable")[1:]:
+        gap = np.abs(centres[kept] - centres[index]).min() / sd
+        is_common = sizes[index] >= RARE_SHARE * sizes.sum()
+        kept[index] = (is_common or gap > RARE_GAP) and gap * np.sqrt(sizes[index]) > LEAST_Z
     return Clusters(centres[kept], sizes[kept])
 
 

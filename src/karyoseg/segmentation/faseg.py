@@ -23,16 +23,16 @@ PAPER_SPAN = 25
 # In probe SDs: the least height of a run, of a jump, and of an outlier above its neighbours.
 MIN_HEIGHT, MIN_JUMP, OUTLIER = 0.6, 5.0, 3.0
 # The default cutoff is this, times (edges + 1) / probes.
-FALSE_EDGE_RATE = 0.03
+FALSE_EDGE_RATE = 0.025
 # Stands in for the SD of values without noise.
 LEAST_SD = 1e-4
 # Levels nearer than this, in log2, are taken for one copy number.
 CLUSTER_WIDTH = 0.15
-# Waves are measured on blocks of this many probes, in this many rounds of fit and residuals.
-WAVE_BLOCK, WAVE_ROUNDS = 32, 2
+# Waves are measured on blocks of these sizes, in this many rounds of fit and residuals.
+SHORT_BLOCK, LONG_BLOCK, WAVE_ROUNDS = 8, 32, 2
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 1000
-# The share of the blocks' excess variance that is taken to persist in longer segments.
-WAVE_SHARE = 0.5
+# The share of the blocks' excess variance that is put down to waves, and not to missed changes.
+WAVE_SHARE = 0.75
 # Edges are tested on values within this distance of the median, in log2 or in SDs if wider.
 WIDEST_RANGE = 1000
 
@@ -83,7 +83,7 @@ def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges,
 
     edges = select_edges(edges_at(track, propose_edges(track, span, min_height, min_jump)), test)
     for _ in range(rounds):
-        test = test._replace(wave_variance=WAVE_SHARE * _wave_variance(track, edges, sd))
+        test = _allow_for_waves(test, track, edges)
         edges = select_edges(edges, test)
     if refine:
         edges = select_edges(refine_edges(track, edges, 2 * span), test)
@@ -92,6 +92,7 @@ def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges,
         "min_height": min_height,
         "p_value": test.cutoff + test.cutoff_per_edge * (len(edges.z) - len(track.bounds)),
         "wave_sd": test.wave_variance**0.5,
+        "inflation": test.inflation,
         "refine": refine,
     }
 
@@ -105,24 +106,26 @@ def tame(track: Track, sd: float) -> tuple[Track, float]:
     return replace(track, values=values.clip(-limit, limit, out=values)), centre
 
 
-def _wave_variance(track: Track, edges: Edges, sd: float) -> float:
-    """How much more the means of blocks of residuals vary than the probes' noise explains."""
-    blocks = len(track) // WAVE_BLOCK
+def _allow_for_waves(test: EdgeTest, track: Track, edges: Edges) -> EdgeTest:
+    """Fit noise / n + waves to the variance of means of n residuals, at two block sizes."""
+    blocks = len(track) // LONG_BLOCK
     if blocks < FEWEST_BLOCKS:
-        return 0.0
-    sampled = slice(0, blocks, blocks // MOST_BLOCKS + 1)
-    values, weights = (
-        column[: blocks * WAVE_BLOCK].reshape(blocks, WAVE_BLOCK)[sampled]
-        for column in (track.values, track.weights)
+        return test
+    firsts = LONG_BLOCK * np.arange(0, blocks, blocks // MOST_BLOCKS + 1)
+    rows = firsts[:, None] + np.arange(LONG_BLOCK)
+    fitted = edges.means[np.searchsorted(edges.cuts, rows, "right") - 1]
+    residuals = (track.values[rows] - fitted) * np.sqrt(track.weights[rows])
+    single = float(np.mean(residuals**2))
+    short, long = (_variance_of_means(residuals, size) for size in (SHORT_BLOCK, LONG_BLOCK))
+    noise = max((short - long) / (1 / SHORT_BLOCK - 1 / LONG_BLOCK), single)
+    return test._replace(
+        wave_variance=WAVE_SHARE * max(long - noise / LONG_BLOCK, 0),
+        inflation=noise / single if single else 1.0,
     )
-    firsts, cuts = np.arange(blocks)[sampled] * WAVE_BLOCK, edges.cuts
-    fitted_total = np.append(0, np.cumsum(edges.means * np.diff(cuts)))
-    fitted = np.interp(firsts + WAVE_BLOCK, cuts, fitted_total) - np.interp(
-        firsts, cuts, fitted_total
-    )
-    residuals = values.mean(axis=1) - fitted / WAVE_BLOCK
-    variance = 2 * (np.median(np.abs(residuals)) / NORMAL_MAPD) ** 2
-    return max(float(variance - np.mean(sd**2 / weights) / WAVE_BLOCK), 0)
+
+
+def _variance_of_means(residuals: Floats, size: int) -> float:
+    return 2 * float(np.median(np.abs(residuals.reshape(-1, size).mean(axis=1))) / NORMAL_MAPD) ** 2
 
 
 def _shift_to_two_copy(levels: Floats, cuts: Indices, two_copy: float) -> float:

@@ -17,6 +17,8 @@ WEIGHT, SUM, SQUARES, COUNT = range(4)
 MARGIN = 1 + 1e-9
 # Keeps the test defined on values without noise.
 LEAST_VARIANCE = 1e-12
+# Over more probes than this, waves average out too, if only with the square root of the number.
+WAVE_LENGTH = 100
 
 
 class EdgeTest(NamedTuple):
@@ -25,8 +27,10 @@ class EdgeTest(NamedTuple):
     cutoff: float
     # Added to the cutoff for each edge that is left, as in control of the false discovery rate.
     cutoff_per_edge: float = 0.0
-    # The variance of a segment's mean that more probes do not shrink.
+    # What waves add to the variance of a short segment's mean.
     wave_variance: float = 0.0
+    # The factor on the rest of its variance, as neighbouring probes share some noise.
+    inflation: float = 1.0
 
 
 class Edges(NamedTuple):
@@ -95,12 +99,13 @@ def _eliminate(
     cutoff: float,
     cutoff_per_edge: float,
     wave_variance: float,
+    inflation: float,
 ) -> None:
     """Remove the weakest edge until all pass. `tree` holds the least z below each node."""
     leaves, remaining = len(tree) // 2, 0
     for edge in range(len(z)):
         if z[edge] < np.inf:
-            z[edge] = _z(totals, edge - 1, edge, edge + 1, wave_variance)
+            z[edge] = _z(totals, edge - 1, edge, edge + 1, wave_variance, inflation)
             tree[leaves + edge] = z[edge]
             remaining += 1
     for node in range(leaves - 1, 0, -1):
@@ -124,7 +129,7 @@ def _eliminate(
             before[best], after[best] = left, right
         for edge in (left, best, right):
             if kept[edge] and z[edge] < np.inf:
-                z[edge] = _z(totals, before[edge], edge, after[edge], wave_variance)
+                z[edge] = _z(totals, before[edge], edge, after[edge], wave_variance, inflation)
                 _set_leaf(tree, leaves + edge, z[edge])
 
 
@@ -154,7 +159,9 @@ def _best_split(totals: Floats, left: int, present: int, right: int) -> int:
 
 
 @kernel
-def _z(totals: Floats, left: int, edge: int, right: int, wave_variance: float) -> float:
+def _z(
+    totals: Floats, left: int, edge: int, right: int, wave_variance: float, inflation: float
+) -> float:
     """Student's t-test between an edge's two segments, as a normal deviate."""
     df = totals[COUNT, right] - totals[COUNT, left] - 2
     if df < 1:
@@ -165,9 +172,10 @@ def _z(totals: Floats, left: int, edge: int, right: int, wave_variance: float) -
     mean_2 = (totals[SUM, right] - totals[SUM, edge]) / weight_2
     squares = totals[SQUARES, right] - totals[SQUARES, left]
     variance = max((squares - weight_1 * mean_1**2 - weight_2 * mean_2**2) / df, LEAST_VARIANCE)
-    t_squared = (mean_1 - mean_2) ** 2 / (
-        variance / weight_1 + variance / weight_2 + 2 * wave_variance
-    )
+    error = inflation * variance * (1 / weight_1 + 1 / weight_2)
+    error += wave_variance / math.sqrt(1 + weight_1 / WAVE_LENGTH)
+    error += wave_variance / math.sqrt(1 + weight_2 / WAVE_LENGTH)
+    t_squared = (mean_1 - mean_2) ** 2 / error
     # Hill's expansion (1970), algorithm 395 of the ACM.
     y, b = (df - 0.5) * math.log1p(t_squared / df), 48 * (df - 0.5) ** 2
     series = (((-0.4 * y - 3.3) * y - 24) * y - 85.5) / (0.8 * y * y + 100 + b)
