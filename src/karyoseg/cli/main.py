@@ -1,6 +1,7 @@
 """The `karyoseg` command: dispatch, logging, and errors as single messages."""
 
 import logging
+import signal
 import sys
 
 from cyclopts import App, Parameter
@@ -33,10 +34,14 @@ def main(arguments: list[str] | None = None) -> None:
     logger = logging.getLogger("karyoseg")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)
+    # A batch system stops a job with SIGTERM: unwind, so that scratch files go.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(arguments)
     except KaryosegError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"Error: {place}{error.strerror or error}")
+        sys.exit(f"Error: {place}{error.strerror or error}. Earlier results are unchanged.")
+    except MemoryError:
+        sys.exit("Error: out of memory. Use fewer --jobs, or a machine with more.")

@@ -34,7 +34,7 @@ def run(
     inputs
         Files or folders, in any mix of formats.
     output
-        The folder for the results. Running again resumes, or adds the new samples.
+        The folder for the results. A second run replaces them, and computes only what changed.
     jobs
         Cores to use. All by default.
     scheduler

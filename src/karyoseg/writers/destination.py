@@ -24,7 +24,8 @@ def output_file(path: Path) -> Iterator[Path]:
     """Yield a scratch path of the same name; on success it becomes `path`."""
     ledger = _Ledger(path.parent)
     ledger.refuse_foreign([path.name])
-    with tempfile.TemporaryDirectory(prefix="file-", dir=ledger.private) as scratch:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=f"{PRIVATE}-", dir=path.parent) as scratch:
         yield Path(scratch) / path.name
         ledger.publish(Path(scratch), owner=path.name)
 
@@ -52,7 +53,9 @@ def output_folder(folder: Path, owner: str, expected: Iterable[str] = ()) -> Ite
 @contextmanager
 def folder_lock(folder: Path, owner: str) -> Iterator[None]:
     """Keep other processes and threads out. The system frees the lock of a killed process."""
-    lock = FileLock(_Ledger(folder).private / f"{owner}.lock", is_singleton=True)
+    private = _Ledger(folder).private
+    private.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(private / f"{owner}.lock", is_singleton=True)
     try:
         lock.acquire(blocking=False)
     except Timeout:
@@ -74,7 +77,6 @@ class _Ledger:
         self.path = self.private / "written.json"
         if folder.is_file():
             raise KaryosegError(f"{folder} is a file, where a folder is needed. Use another -o.")
-        self.private.mkdir(parents=True, exist_ok=True)
 
     def refuse_foreign(self, names: Iterable[str]) -> None:
         entries = self._read()
@@ -88,6 +90,7 @@ class _Ledger:
     def publish(self, scratch: Path, owner: str) -> None:
         files = sorted(path for path in scratch.rglob("*") if path.is_file())
         new = {path.relative_to(scratch).as_posix(): file_digest(path) for path in files}
+        self.private.mkdir(exist_ok=True)
         with FileLock(self.private / "written.lock"):
             self.refuse_foreign(new)
             entries = self._read()
@@ -110,7 +113,10 @@ class _Ledger:
         path = self.folder / name
         if not path.is_file():
             return path.exists()
-        return file_digest(path) not in entries.get(name, {}).get("digests", [])
+        if path.is_symlink():
+            return True
+        # An empty file, as mktemp leaves one, holds nothing to lose.
+        return path.stat().st_size > 0 and file_digest(path) not in entries.get(name, {}).get("digests", [])
 
     def _read(self) -> dict[str, dict]:
         return json.loads(self.path.read_text("utf-8"))["files"] if self.path.exists() else {}

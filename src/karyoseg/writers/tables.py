@@ -17,7 +17,7 @@ def write_table(frame: pl.DataFrame, path: Path) -> None:
     cells = frame.with_columns(
         defused(cs.string()),
         rounded(cs.float() - _TINY_VALUES),
-        (cs.float() & _TINY_VALUES).fill_nan(None).round_sig_figs(3).cast(pl.String),
+        *map(_three_digits, frame.select(cs.float() & _TINY_VALUES)),
     )
     cells.columns = headings.to_list()
     cells.write_csv(path, separator="\t", float_precision=DECIMALS)
@@ -32,3 +32,8 @@ def rounded(values: pl.Expr) -> pl.Expr:
     """Four decimals, with NaN as an empty cell and no negative zero."""
     nearest = values.fill_nan(None).round(DECIMALS)
     return pl.when(nearest != 0).then(nearest).otherwise(nearest.abs()).name.keep()
+
+
+def _three_digits(values: pl.Series) -> pl.Series:
+    texts = [None if value is None else f"{value:.3g}" for value in values.fill_nan(None)]
+    return pl.Series(values.name, texts, pl.String)
