@@ -1,7 +1,6 @@
 """Cells of text as numbers, in the spellings that programs and spreadsheets use."""
 
 import re
-from collections.abc import Iterable
 
 import polars as pl
 
@@ -16,10 +15,10 @@ _COMMA_GROUPS = r"^-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$"
 _DOT_GROUPS = r"^-?[1-9]\d{0,2}(\.\d{3})+(,\d*)?$"
 
 
-def uses_decimal_comma(cells: Iterable[str]) -> bool:
+def uses_decimal_comma(cells: list[str]) -> bool:
     """Whether some number has a comma that cannot mark thousands, and fewer have such a point."""
     votes = 0
-    for cell in cells:
+    for cell in cells if "," in "".join(cells) else ():
         if number := re.fullmatch(r"\s*[-+\u2212]?[\d.,]*([.,])\d+([eE][-+]?\d+)?\s*", cell):
             comma = number[1] == ","
             if not re.match(_COMMA_GROUPS if comma else _DOT_GROUPS, cell.strip()):

@@ -8,6 +8,7 @@ import polars as pl
 
 from karyoseg.profile import ProbeMap, Profile
 from karyoseg.readers import scales
+from karyoseg.readers.ahead import one_ahead
 from karyoseg.readers.contents import Reading, Replay, Request, Summary, listed
 from karyoseg.readers.layout import Layout
 from karyoseg.readers.limits import MAX_POSITION, MAX_PROBES, MAX_SAMPLES
@@ -31,7 +32,7 @@ _PROBE_FIELDS = {"key": np.int64, "end": np.int64, "name": np.uint32, "gc": np.f
 def collect(layout: Layout, request: Request) -> Reading:
     """Read a table to its end. Nothing is given of a file that has a fault anywhere."""
     collection = _Collection(layout, request)
-    for block in layout.table.blocks(collection.types):
+    for block in one_ahead(layout.table.blocks(collection.types)):
         collection.add(block)
     return Reading(collection.finish(), Replay(collection.profiles))
 
@@ -100,7 +101,10 @@ class _Collection:
         probe_fields = self._probe_fields(block)
         columns = [*(probe_fields[name] for name in self._fields), ratios, bafs]
         self._rows += block.height
-        for group, rows in self._groups(block):
+        order, groups = self._groups(block)
+        if order is not None:
+            columns = [column.take(order, axis=-1) for column in columns]
+        for group, rows in groups:
             self._spill.append(group, [column[..., rows] for column in columns])
             if self._spill.rows[group] > MAX_PROBES:
                 raise self._table.error(
@@ -145,10 +149,10 @@ class _Collection:
             )
         return bases
 
-    def _groups(self, block: pl.DataFrame) -> Iterator[tuple[int, slice | np.ndarray]]:
+    def _groups(self, block: pl.DataFrame) -> tuple[np.ndarray | None, list[tuple[int, slice]]]:
+        """An order that brings each sample's rows together, if needed, and their ranges in it."""
         if self._layout.sample is None:
-            yield 0, slice(None)
-            return
+            return None, [(0, slice(None))]
         names = block[self._layout.sample]
         if names.has_nulls():
             line = block[LINE][names.is_null().arg_true()[0]]
@@ -165,8 +169,7 @@ class _Collection:
             lengths = np.bincount(codes)
             codes, lengths = np.flatnonzero(lengths), lengths[lengths > 0]
         ends = np.cumsum(lengths).tolist()
-        for code, start, end in zip(codes.tolist(), [0, *ends], ends, strict=False):
-            yield code, slice(start, end) if order is None else order[start:end]
+        return order, list(zip(codes.tolist(), map(slice, [0, *ends], ends), strict=True))
 
     def finish(self) -> Summary:
         """Make the checks that need every row."""
@@ -251,10 +254,9 @@ class _Collection:
 
 def _matrix(block: pl.DataFrame, columns: list[str]) -> np.ndarray:
     """One row a column, with NaN for null."""
-    matrix = np.empty((len(columns), block.height), np.float32)
-    for row, column in zip(matrix, columns, strict=True):
-        row[:] = block[column].to_numpy()
-    return matrix
+    if not columns:
+        return np.empty((0, block.height), np.float32)
+    return block[columns].to_numpy(order="fortran", writable=True).T
 
 
 def _same(one: np.ndarray, other: np.ndarray) -> bool:

@@ -64,6 +64,7 @@ NOT_SAMPLES = (
     *START,
     *END,
 )
+_PUNCTUATION = re.compile(r"[\W_]+")
 UNITS = {"bp": 1, "kb": 1_000, "mb": 1_000_000}
 
 
@@ -78,4 +79,4 @@ def with_units(*names: str) -> dict[str, int]:
 
 def key(heading: str) -> str:
     """A heading without its case, spaces and punctuation."""
-    return re.sub(r"[\W_]+", "", heading.casefold())
+    return _PUNCTUATION.sub("", heading.casefold())

@@ -18,6 +18,8 @@ from karyoseg.readers.probes import ProbeTable
 from karyoseg.readers.stated import agreed_build
 
 UNMATCHED = "not in --probes"
+# A look at so many rows tells whether a column comes in runs.
+_GLANCE = 400
 Keys = NDArray[np.int64]
 
 
@@ -29,11 +31,21 @@ class Labels:
 
     def runs(self, texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The code and the length of each run of equal texts. Null counts as the empty text."""
+        texts = texts.fill_null("") if texts.has_nulls() else texts
+        if len(texts.head(_GLANCE).rle()) > _GLANCE // 4:
+            return self._codes_of(texts), np.ones(len(texts), np.int64)
         lengths, values = texts.rle().struct.unnest()
-        distinct = values if len(values) < 100 else values.unique(maintain_order=True)
-        known = [self.codes.setdefault(text or "", len(self.codes)) for text in distinct.to_list()]
-        codes = known if distinct is values else values.replace_strict(distinct, known)
-        return np.asarray(codes, np.int64), lengths.to_numpy().astype(np.int64)
+        return self._codes_of(values), lengths.to_numpy().astype(np.int64)
+
+    def _codes_of(self, texts: pl.Series) -> NDArray[np.int64]:
+        if len(texts) < _GLANCE:
+            return np.array([self.codes.setdefault(t, len(self.codes)) for t in texts.to_list()])
+        known = texts.cast(pl.Enum(list(self.codes)), strict=False)
+        if known.has_nulls():
+            for text in texts.filter(known.is_null()).unique(maintain_order=True):
+                self.codes[text] = len(self.codes)
+            known = texts.cast(pl.Enum(list(self.codes)))
+        return known.to_physical().to_numpy().astype(np.int64)
 
 
 class Places:
@@ -58,8 +70,11 @@ class Places:
             raise KaryosegError(f"{self._label}: over {MAX_CHROMOSOMES:,} chromosomes, the limit.")
         self._extents += [Extent() for _ in range(count - len(self._extents))]
         rows, last = np.bincount(codes, lengths, count), np.zeros(count, np.int64)
-        np.maximum.at(last, codes, np.maximum.reduceat(bases, np.cumsum(lengths) - lengths))
-        keys = np.repeat(codes << 32, lengths)
+        keys, ends = codes << 32, bases
+        if len(codes) < len(bases):
+            keys = np.repeat(keys, lengths)
+            ends = np.maximum.reduceat(bases, np.cumsum(lengths) - lengths)
+        np.maximum.at(last, codes, ends)
         for text, code in self._labels.codes.items():
             if rows[code]:
                 outside = bool(CODED_LABEL.search(text)) and any_outside_par(
@@ -100,12 +115,22 @@ class Places:
         ranked = keys + self._code_to_rank[keys >> 32]
         rows: NDArray[np.intp] | slice = slice(None)
         if np.any(ranked[1:] < ranked[:-1]) or np.any(ranked[:1] < 0):
-            rows = np.argsort(ranked, kind="stable")[np.count_nonzero(ranked < 0) :]
+            rows = _stable_order(ranked)[np.count_nonzero(ranked < 0) :]
             ranked = ranked[rows]
         offsets = np.searchsorted(ranked, np.arange(len(self._names) + 1) << 32)
         present = tuple(self._names[index] for index in np.flatnonzero(np.diff(offsets)))
         ranked &= MAX_POSITION
         return ProbeMap(present, np.unique(offsets), ranked, build=self._build), rows
+
+
+def _stable_order(keys: Keys) -> NDArray[np.intp]:
+    """As a stable argsort, which on shuffled rows is several times slower."""
+    order = np.argsort(keys)
+    in_order = keys[order]
+    changes = in_order[1:] != in_order[:-1]
+    if changes.all():
+        return order
+    return np.sort(np.append(0, np.cumsum(changes)) << 32 | order) & MAX_POSITION
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from karyoseg.readers.cells import to_numbers
@@ -31,12 +32,22 @@ class ProbeTable:
     enzymes: tuple[str, ...] = ()
 
     @cached_property
-    def _names(self) -> pl.Enum:
-        return pl.Enum(self.frame["name"])
+    def _index(self) -> tuple[pl.Series, pl.Series]:
+        """The names as categories, which polars looks up by hash, and each category's row."""
+        names = self.frame["name"].cast(pl.Categorical(pl.Categories.random()))
+        rows = pl.repeat(
+            None, int(names.to_physical().to_numpy().max()) + 2, dtype=pl.UInt32, eager=True
+        )
+        return names, rows.scatter(names.to_physical(), np.arange(len(names), dtype=np.uint32))
 
     def rows_of(self, names: pl.Series) -> pl.Series:
         """The row of each name, null where it is absent."""
-        return names.cast(self._names, strict=False).to_physical()
+        known, rows = self._index
+        return rows.gather(names.cast(known.dtype).to_physical().clip(upper_bound=len(rows) - 1))
+
+    def __getstate__(self) -> dict[str, object]:
+        # Categories are numbered anew in each process.
+        return {name: value for name, value in vars(self).items() if name != "_index"}
 
 
 def read_probe_table(path: Path) -> ProbeTable:

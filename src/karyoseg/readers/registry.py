@@ -11,11 +11,14 @@ from karyoseg.readers.source import Source
 
 # Each name of `--format`, and the module that reads it. Plain tables come last: they take any text.
 FORMATS: dict[FormatName, str] = {
+    "cel": "cel",
     "chp": "chp",
     "vcf": "vcf",
     "cnat": "cnat",
     "finalreport": "illumina",
     "agilent": "agilent",
+    "probe-export": "probe_export",
+    "apt-summary": "apt_summary",
     "affymetrix": "affymetrix",
     "gatk": "gatk",
     "cnvkit": "cnvkit",

@@ -31,17 +31,20 @@ class Tally:
         self._below = np.zeros((len(_EDGES), columns), np.int64)
 
     def add(self, columns: NDArray[np.float32]) -> None:
+        """Count each row of `columns`, where infinite values become NaN."""
         finite = np.isfinite(columns)
+        if not finite.all():
+            columns[~finite] = np.nan
         self.finite += _count(finite)
         for index, edge in enumerate(self._edges):
-            self._below[index] += _count((columns < edge) & finite)
+            self._below[index] += _count(columns < edge)
 
     def shares_below(self, column: int) -> dict[float, float]:
         return dict(zip(_EDGES, self._below[:, column] / max(self.finite[column], 1), strict=True))
 
 
 def _count(flags: NDArray[np.bool_]) -> NDArray[np.int64]:
-    return np.array([np.count_nonzero(row) for row in flags], np.int64)
+    return np.bitwise_count(np.packbits(flags, axis=1)).sum(axis=1, dtype=np.int64)
 
 
 @dataclass(frozen=True)

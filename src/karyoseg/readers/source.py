@@ -23,7 +23,7 @@ BLOCK_BYTES = 4 << 20
 NOT_ROWS = ("#", "track ", "track\t", "browser ")
 _SAMPLE_BYTES = 1 << 16
 # Formats are recognised from this many lines past the comments, or fewer if they are long.
-_HEAD_LINES, _HEAD_BYTES = 300, 2 << 20
+_HEAD_LINES, _HEAD_BYTES = 200, 2 << 20
 _DECOMPRESSORS: dict[bytes, Any] = {b"\x1f\x8b": gzip, b"BZh": bz2, b"\xfd7zXZ": lzma}
 _BGZF_END = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
 _DAMAGE = (EOFError, OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, UnicodeError)
@@ -84,7 +84,8 @@ class Source:
 
     def has_sections(self, *names: str) -> bool:
         """Whether lines such as `[Data]` open all these sections."""
-        opened = {found[1] for line in self.lines if (found := re.match(r'"?\[(\w+)]', line))}
+        starts = (line.lstrip('"') for line in self.lines)
+        opened = {line[1:].partition("]")[0] for line in starts if line.startswith("[")}
         return opened.issuperset(names)
 
     def read_whole(self) -> bytes:

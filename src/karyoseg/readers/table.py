@@ -15,13 +15,14 @@ from karyoseg.readers.limits import MAX_PROBES
 LINE = "#line"
 Types = Mapping[str, type[pl.DataType]]
 
-_FRAME_CELLS = 2_000_000
-PREVIEW_ROWS = 300
+_FRAME_CELLS = 1_000_000
+PREVIEW_ROWS = 150
 
 
 class Table:
     """Named columns. A column without a heading is called `column_N`, and is in `unnamed`."""
 
+    # The first rows, as text.
     preview: pl.DataFrame
     decimal_comma = False
 
@@ -109,8 +110,10 @@ class FrameTable(Table):
         super().__init__(label, first.columns)
         self._frame = frame.rename(dict(zip(first.columns, self.columns, strict=True)))
         self.preview = pl.DataFrame(
-            pl.Series(name, [None if cell is None else str(cell) for cell in cells], pl.String)
-            for name, cells in zip(self.columns, first, strict=True)
+            [
+                pl.Series(name, [None if cell is None else str(cell) for cell in cells], pl.String)
+                for name, cells in zip(self.columns, first, strict=True)
+            ]
         )
 
     def _blocks(self, types: Types, ragged: bool) -> Iterator[pl.DataFrame]:

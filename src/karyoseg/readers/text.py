@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from functools import lru_cache
+from itertools import accumulate
 
 import polars as pl
 
@@ -14,6 +16,8 @@ __all__ = ["CHROMOSOME", "END", "LINE", "SAMPLE", "START", "Table"]
 
 # In order of trust: a title or a name may hold the later ones.
 _SEPARATORS = "\t;,| "
+# How much may stand above the header, comments aside.
+_TITLE_LINES, _TITLE_BYTES = 60, 100_000
 
 
 def find_table(source: Source, *required: Iterable[str]) -> Table | None:
@@ -30,21 +34,29 @@ def table_with(
     Without `spaces`, columns parted by spaces are not tried, since prose would pass a loose test.
     """
     if source.is_parquet:
-        table = FrameTable(str(source.path), pl.scan_parquet(source.path, glob=False))
+        table = FrameTable(str(source.path), pl.scan_parquet(source.path.resolve(), glob=False))
         return table if is_header(list(map(key, table.columns))) else None
+    for separator, number, headings, keys in _possible_headers(source):
+        if (spaces or separator != " ") and is_header(keys):
+            return _table_under(source, headings, separator, number + 1)
+    return None
+
+
+@lru_cache(maxsize=1)
+def _possible_headers(source: Source) -> list[tuple[str, int, list[str], list[str]]]:
+    """Separator, line, headings and keys for each way to read a header, the likeliest first."""
     lines = source.lines
     plain = [n for n, line in enumerate(lines) if line.strip() and not line.startswith(("#", "@"))]
+    sizes = accumulate((len(lines[n]) for n in plain), initial=0)
+    plain = [n for n, size in zip(plain[:_TITLE_LINES], sizes, strict=False) if size < _TITLE_BYTES]
     # The header may itself be the last comment, as `#chrom` is.
-    comments = [n for n, line in enumerate(lines) if line.startswith("#")]
-    last_comment = [n for n in comments if n + 1 in plain[:60] or n + 1 == len(lines)]
-    for separator in _SEPARATORS + "\0" if spaces else _SEPARATORS.rstrip(" "):
-        for number in plain[:60] + last_comment:
-            if separator not in lines[number] and separator != "\0":
-                continue
-            headings = split(lines[number].removeprefix("#"), separator)
-            if is_header(list(map(key, headings))):
-                return _table_under(source, headings, separator.replace("\0", "\t"), number + 1)
-    return None
+    last_comments = [n - 1 for n in [*plain, len(lines)] if n and lines[n - 1].startswith("#")]
+    ways = [(s, n) for s in _SEPARATORS for n in plain + last_comments if s in lines[n]]
+    ways += [("\t", n) for n in plain if "\t" not in lines[n]]  # a table of one column
+    headings = (split(lines[n].removeprefix("#"), separator) for separator, n in ways)
+    return [
+        (*way, row, list(map(key, row))) for way, row in zip(ways, headings, strict=True) if row
+    ]
 
 
 def _table_under(source: Source, headings: list[str], separator: str, skip: int) -> Table:

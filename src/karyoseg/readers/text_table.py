@@ -4,22 +4,27 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from karyoseg.errors import KaryosegError
-from karyoseg.readers.cells import MISSING_WORDS, uses_decimal_comma
+from karyoseg.readers.ahead import one_ahead
+from karyoseg.readers.cells import is_missing, uses_decimal_comma
 from karyoseg.readers.headings import SAMPLE
-from karyoseg.readers.limits import MAX_LINE_BYTES
 from karyoseg.readers.source import BLOCK_BYTES, Source, decode
 from karyoseg.readers.table import LINE, PREVIEW_ROWS, Table, Types, numbered
 
+# So many rows that end in the same number of decimals show how the last row should end.
+_ROWS_OF_EVIDENCE = 50
+_DECIMALS = re.compile(r"[.,](\d+)$")
+
 
 class TextTable(Table):
-    """Delimited text, whose rows begin after `skip` lines.
+    """A table whose rows begin after `skip` lines.
 
     Polars parses a regular block straight to its types. A block with comments, blank lines or
     rows of another width goes through the `csv` module, which can name the line at fault.
@@ -30,37 +35,40 @@ class TextTable(Table):
         self.source, self.separator, self.skip = source, separator, skip
         # A sample may be called `#12`, where a chromosome or a probe may not.
         self._hash_may_lead = self.columns[0] == self.find(*SAMPLE)
-        width = len(self.columns)
-        rows = [split(line, separator) for line in source.lines[skip : skip + PREVIEW_ROWS]]
-        self._first_rows = [(row + [""] * width)[:width] for row in rows if self._is_data(row)]
-        self.decimal_comma = uses_decimal_comma(self._first_cells)
+        # How the file spells a missing number, once one has been met.
+        self._missing: str | None = None
+
+    @cached_property
+    def _first_rows(self) -> list[list[str]]:
+        width, lines = len(self.columns), self.source.lines[self.skip : self.skip + PREVIEW_ROWS]
+        rows = (split(line, self.separator) for line in lines)
+        return [(row + [""] * width)[:width] for row in rows if self._is_data(row)]
 
     @cached_property
     def preview(self) -> pl.DataFrame:  # type: ignore[override]
-        """The first rows, as text."""
         return pl.DataFrame(
-            pl.Series(name, [row[index].strip() or None for row in self._first_rows], pl.String)
-            for name, index in sorted(self._index.items(), key=lambda item: item[1])
+            [
+                pl.Series(name, [row[index].strip() or None for row in self._first_rows], pl.String)
+                for name, index in sorted(self._index.items(), key=lambda item: item[1])
+            ]
         )
 
     @cached_property
-    def _first_cells(self) -> list[str]:
-        return [cell for row in self._first_rows for cell in row[:50]]
+    def decimal_comma(self) -> bool:  # type: ignore[override]
+        return uses_decimal_comma([cell for row in self._first_rows for cell in row[:50]])
 
     def error(self, line: int | None, message: str) -> KaryosegError:
         return self.source.error(message, line)
 
     def _blocks(self, types: Types, ragged: bool) -> Iterator[pl.DataFrame]:
-        spellings = Counter(cell for cell in self._first_cells if cell.lower() in MISSING_WORDS[1:])
-        missing = spellings.most_common(1)[0][0] if spellings else "NA"
         line = self.skip + 1
-        for block in self.source.blocks(self.skip):
+        for block in one_ahead(self.source.blocks(self.skip)):
             if b"\0" in block:
                 line += block.count(b"\n", 0, block.index(b"\0"))
                 raise self.error(line, "the text is damaged by zero bytes. Copy the file again.")
             if not ragged and not block.endswith(b"\n"):
                 self._check_last_line(block, line)
-            frame = self._parse_regular(block, types, missing, line)
+            frame = self._parse_regular(block, types, line)
             if frame is None:
                 frame = self._parse_irregular(block, types, ragged, line)
                 line += block.count(b"\n")
@@ -68,36 +76,40 @@ class TextTable(Table):
                 line += frame.height
             yield frame
 
-    def _parse_regular(
-        self, block: bytes, types: Types, missing: str, line: int
-    ) -> pl.DataFrame | None:
-        if (b"#" in block and re.search(rb'(?m)^"?#', block)) or not block[:4096].strip():
+    def _parse_regular(self, block: bytes, types: Types, line: int) -> pl.DataFrame | None:
+        has_comment = b"#" in block and (
+            block.startswith((b"#", b'"#')) or re.search(b'\n"?#', block)
+        )
+        if has_comment or not block[:4096].strip():
             return None
-        frame = self._parse(block, types, missing)
-        if frame is not None:
+        numbers = [name for name in types if types[name] != pl.String]
+        if numbers and (frame := self._parse(block, types)) is not None:
             frame = numbered(frame, line)
-            return self.convert(frame, types) if b" " in block else frame
-        frame = self._parse(block, dict.fromkeys(types, pl.String), missing)
-        if frame is None or any((frame[name] == name).any() for name in types):
+            return self.convert(frame, types) if b" " in block or b'"' in block else frame
+        frame = self._parse(block, dict.fromkeys(types, pl.String))
+        if frame is None or all((column == column.name).any() for column in frame):
             return None
+        if numbers and self._missing is None:
+            cells = pl.concat([frame[name] for name in numbers[:50]]).drop_nulls()
+            spellings = Counter(cells.filter(is_missing(cells)))
+            self._missing = max(spellings, key=spellings.__getitem__, default=None)
         return self.convert(numbered(frame, line), types)
 
-    def _parse(self, block: bytes, types: Types, missing: str) -> pl.DataFrame | None:
+    def _parse(self, block: bytes, types: Types) -> pl.DataFrame | None:
         """One row a line, or None unless every line has every field and all of them parse."""
         fields = {str(self._index[name]): name for name in types}
-        schema = {
-            str(n): types.get(fields.get(str(n), ""), pl.String) for n in range(len(self.columns))
-        }
+        schema = dict.fromkeys(map(str, range(len(self.columns))), pl.String)
+        numbers = [field for field, name in fields.items() if types[name] != pl.String]
         quoted = b'"' in block
         try:
             frame = pl.read_csv(
                 block,
                 has_header=False,
                 separator=self.separator,
-                schema=schema,
+                schema=schema | {field: types[name] for field, name in fields.items()},
                 columns=None if quoted else sorted(map(int, fields)),
                 quote_char='"' if quoted else None,
-                null_values={n: missing for n in fields if schema[n] != pl.String} or None,
+                null_values=dict.fromkeys(numbers, self._missing) if self._missing else None,
                 decimal_comma=self.decimal_comma and self.separator != ",",
             )
         except pl.exceptions.PolarsError:
@@ -108,14 +120,9 @@ class TextTable(Table):
             return None
         if quoted and _count(block, "\n") + (not block.endswith(b"\n")) != frame.height:
             return None
-        frame = pl.DataFrame([frame[field].alias(name) for field, name in fields.items()])
-        if all(dtype == pl.String for dtype in types.values()) and self._repeats_header(frame):
-            return None
-        return self.convert(numbered(frame, 0), types).drop(LINE) if b'""' in block else frame
-
-    @staticmethod
-    def _repeats_header(frame: pl.DataFrame) -> bool:
-        return any((column == column.name).any() for column in frame)
+        frame = frame[list(fields)]
+        frame.columns = list(fields.values())
+        return frame
 
     def _parse_irregular(self, block: bytes, types: Types, ragged: bool, line: int) -> pl.DataFrame:
         width = len(self.columns)
@@ -155,40 +162,36 @@ class TextTable(Table):
 
     def _is_data(self, row: list[str]) -> bool:
         """Not blank, a comment, or the header again, as in files that were joined."""
-        if not any(map(str.strip, row)) or (
-            len(row) > 1 and row[1:] == self.columns[1 - len(row) :]
-        ):
+        if not any(map(str.strip, row)):
+            return False
+        if len(row) > 1 and row[1:] == self.columns[1 - len(row) :]:
             return False
         if row[0].startswith("#"):
             return self._hash_may_lead and row[0][1:2].isalnum() and len(row) == len(self.columns)
         return not row[0].startswith(("track ", "browser "))
 
     def _check_last_line(self, block: bytes, line: int) -> None:
-        """A file that stops inside a line was typed so, or was cut: the rows above tell which."""
-        tail = block[-MAX_LINE_BYTES:].rsplit(b"\n", 51)[-51:]
-        rows = [split(text.decode(errors="replace"), self.separator) for text in tail]
-        *above, last = rows
+        """A file that stops inside a line was saved so, or was cut: the rows above tell which."""
+        tail = block.rsplit(b"\n", _ROWS_OF_EVIDENCE + 1)[-_ROWS_OF_EVIDENCE - 1 :]
+        *above, last = (split(text.decode(errors="replace"), self.separator) for text in tail)
         if not self._is_data(last):
             return
-        decimals = {
-            len(re.split("[.,]", row[-1])[-1])
-            for row in above
-            if re.search("[.,]", row[-1] if row else "")
-        }
-        fixed = (
-            len(above) == 50
-            and len(decimals) == 1
-            and all(row and re.search(r"[.,]\d+$", row[-1]) for row in above)
-        )
-        shorter = fixed and re.fullmatch(
-            rf"-?\d*([.,]\d{{0,{max(min(decimals) - 1, 0)}}})?", last[-1]
-        )
-        if shorter or len(last) < min(len(row) for row in [*above, self.columns] if row):
+        above = [row for row in above if row]
+        too_few = len(last) < min(map(len, [*above, self.columns]))
+        if too_few or _is_cut_number(last[-1], [row[-1] for row in above]):
             raise self.error(
                 line + block.count(b"\n"),
                 "the file stops in the middle of this row. Copy or export it again.",
             )
         self.notes.append("the last line has no line break: check that the file is whole")
+
+
+def _is_cut_number(cell: str, cells_above: list[str]) -> bool:
+    places = {len(found[1]) if (found := _DECIMALS.search(text)) else 0 for text in cells_above}
+    if len(cells_above) < _ROWS_OF_EVIDENCE or len(places) > 1 or places == {0}:
+        return False
+    begun = re.fullmatch(r"-?\d*(?:[.,](\d*))?", cell)
+    return begun is not None and len(begun[1] or "") < places.pop()
 
 
 def split(line: str, separator: str) -> list[str]:
@@ -198,7 +201,7 @@ def split(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def _reader(lines, separator: str, strict: bool = False):  # type: ignore[no-untyped-def]
+def _reader(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     if separator == " ":
         lines = (line.strip() for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
