@@ -8,6 +8,7 @@ from .pipeline.api import read as read
 from .pipeline.api import segment as segment
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.figures import plot as plot
+from .pipeline.reference import build_reference as build_reference
 from .pipeline.run import run as run
 from .pipeline.simulate import write_simulation as write_simulation
 from .pipeline.stored import Run as Run

@@ -3,7 +3,7 @@
 import numpy as np
 
 from karyoseg.normalisation.comparison import Comparison
-from karyoseg.normalisation.regression import quadratic, remove_patterns
+from karyoseg.normalisation.regression import quadratic, remove_patterns, steps_without
 from karyoseg.normalisation.summaries import Values, column_means, mean_of, zero_filled
 
 
@@ -29,10 +29,7 @@ def _best_fits(comparison: Comparison, patterns: list[Values]) -> list[int]:
     """Rank the normals by the noise left after compensation, and take as many as lessen it."""
     rows, ratios = comparison.sketch
     ratios = np.where(np.isfinite(ratios), ratios, zero_filled(column_means(ratios)))
-    steps = np.diff(ratios, axis=1).astype(np.float64)
-    if patterns:
-        design = np.diff([pattern[rows] for pattern in patterns], axis=1).astype(np.float64).T
-        steps -= (design @ np.linalg.lstsq(design, steps.T)[0]).T
+    steps = steps_without(ratios, [pattern[rows] for pattern in patterns])
     order = np.argsort(np.abs(steps).sum(axis=1), kind="stable")
     order = order[order != comparison.own_index]
     running = np.cumsum(steps[order], axis=0) / np.arange(1, len(order) + 1)[:, None]

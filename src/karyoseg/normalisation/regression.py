@@ -72,6 +72,15 @@ def remove_patterns(
     return values
 
 
+def steps_without(arrays: Values, patterns: Sequence[Values]) -> Values:
+    """Neighbours' differences in each row, less the patterns: a quick way to compare noise."""
+    steps = np.diff(arrays, axis=1)
+    if not patterns:
+        return steps
+    design = np.diff(patterns, axis=1).astype(np.float64).T
+    return steps - (design @ np.linalg.lstsq(design, zero_filled(steps).T)[0]).T.astype(np.float32)
+
+
 def curve(covariate: Values | None, knots: int = 4) -> list[Values]:
     """Patterns that add up to any broken line in a covariate, level beyond its usual range."""
     if covariate is None or not np.isfinite(covariate).any():

@@ -6,7 +6,9 @@ import numpy as np
 
 from karyoseg.errors import KaryosegError
 from karyoseg.normalisation.panel import Normal, Panel
+from karyoseg.normalisation.regression import DIFFERENCES_PER_PATTERN, curve, steps_without
 from karyoseg.normalisation.summaries import (
+    Indices,
     Mask,
     Values,
     autosomal,
@@ -42,15 +44,34 @@ def reject_bad_arrays(panel: Panel) -> None:
             _reject(panel, normal, "its values are constant")
         elif original != normal.record.name:
             _reject(panel, normal, f"it is a copy of {original}")
+    patterns = _correctable(panel, rows)
     while True:
-        noises = np.array([noise(row) for row in _own_part(panel, panel.values(rows))])
+        noises = _noises(_own_part(panel, panel.values(rows)), patterns)
         for normal, value in zip(panel.normals, noises, strict=True):
-            normal.record = replace(normal.record, noise=round(value, 4) if value > 0 else None)
+            normal.record = replace(
+                normal.record, noise=round(float(value), 4) if value > 0 else None
+            )
         worst, typical = int(np.argmax(noises)), np.quantile(noises, 0.5, method="lower")
         if not noises[worst] > MOST_NOISE * typical:
             return
         reason = f"its noise is {noises[worst]:.2f}, where {typical:.2f} is typical"
         _reject(panel, panel.normals[worst], reason)
+
+
+def _correctable(panel: Panel, rows: Indices) -> list[Values]:
+    """An array is not bad for effects that normalisation will remove."""
+    covariates = [] if panel.probes.gc is None else [panel.probes.gc[rows]]
+    if panel.fragment_lengths is not None:
+        covariates += list(panel.fragment_lengths[:, rows])
+    if panel.kind == "intensities":
+        covariates.append(column_medians(panel.values(rows)))
+    return [pattern for covariate in covariates for pattern in curve(covariate)]
+
+
+def _noises(departures: Values, patterns: list[Values]) -> np.ndarray:
+    if len(patterns) * DIFFERENCES_PER_PATTERN > departures.shape[1]:
+        patterns = []
+    return np.array([spread(row) / 2**0.5 for row in steps_without(departures, patterns)])
 
 
 def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:

@@ -14,6 +14,7 @@ MAGIC = bytes([59, 1])
 Parameters = dict[str, str | int | float | bytes]
 
 _NUMBER_COLUMNS = ("i1", "u1", ">i2", ">u2", ">i4", ">u4", ">f4")
+LAST_NUMBER_TYPE = len(_NUMBER_COLUMNS) - 1
 _TEXT_COLUMNS = {7: "latin-1", 8: "utf-16-be"}
 _TEXT_PARAMETERS = {"text/ascii": "latin-1", "text/plain": "utf-16-be"}
 _NUMBER_PARAMETERS = {
