@@ -10,9 +10,10 @@ from cyclopts import Group, Parameter
 from karyoseg.calling.options import CallOptions
 from karyoseg.normalisation.options import NormaliseOptions
 from karyoseg.pipeline.options import OutputOptions, SampleOptions
-from karyoseg.pipeline.outcome import Failure, counted, describe_failures
+from karyoseg.pipeline.outcome import Failure, describe_failures
 from karyoseg.readers.options import ReadOptions
 from karyoseg.segmentation.options import SegmentOptions
+from karyoseg.wording import counted
 
 SOME_SAMPLES_FAILED = 3
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from karyoseg.cli import common
 from karyoseg.pipeline.options import keywords
-from karyoseg.pipeline.outcome import counted
+from karyoseg.wording import counted
 
 
 def convert(

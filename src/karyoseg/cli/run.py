@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from karyoseg.cli import common
 from karyoseg.pipeline.options import keywords
-from karyoseg.pipeline.outcome import counted
+from karyoseg.wording import counted
 
 if TYPE_CHECKING:
     from karyoseg.pipeline.stored import Run

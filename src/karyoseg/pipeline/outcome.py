@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from karyoseg.errors import KaryosegError
+from karyoseg.wording import counted
 
 log = logging.getLogger(__name__)
 _FAILURES_SHOWN = 10
@@ -67,7 +68,3 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
         return [(len(part), part) if index % 2 else part for index, part in enumerate(parts)], name
 
     return sorted(names, key=key)
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

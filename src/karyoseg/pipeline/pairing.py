@@ -11,7 +11,8 @@ from pathlib import Path
 from karyoseg.errors import KaryosegError
 from karyoseg.intensities import Intensities
 from karyoseg.profile import Profile, SampleFacts
-from karyoseg.readers.contents import FileContents, listed
+from karyoseg.readers.contents import FileContents
+from karyoseg.wording import listed
 
 log = logging.getLogger(__name__)
 Array = Profile | Intensities

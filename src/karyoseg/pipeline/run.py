@@ -16,13 +16,14 @@ from karyoseg.pipeline.executors import map_on_cluster, map_on_processes, worker
 from karyoseg.pipeline.fingerprint import code_fingerprint, fingerprint
 from karyoseg.pipeline.inputs import Paths, Sample, SampleStream
 from karyoseg.pipeline.options import INPUT_GROUPS, OutputOptions, Settings
-from karyoseg.pipeline.outcome import Failure, Progress, counted, in_natural_order, require_results
+from karyoseg.pipeline.outcome import Failure, Progress, in_natural_order, require_results
 from karyoseg.pipeline.outputs import MAIN_FILES, write_outputs
 from karyoseg.pipeline.sample import METHOD, Recipe, analyse
 from karyoseg.pipeline.stored import FORMAT_VERSION, Run
 from karyoseg.readers.bed import read_regions
 from karyoseg.segmentation.options import SegmentOptions
 from karyoseg.version import __version__
+from karyoseg.wording import counted
 from karyoseg.writers.destination import file_digest, folder_lock, output_folder
 
 log = logging.getLogger(__name__)

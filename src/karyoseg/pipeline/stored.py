@@ -17,8 +17,8 @@ from karyoseg.genome.builds import Genome
 from karyoseg.pipeline.bundles import Store
 from karyoseg.pipeline.outcome import Failure, in_natural_order
 from karyoseg.profile import ProbeMap, Profile
-from karyoseg.readers.contents import listed
 from karyoseg.segmentation.options import SegmentOptions
+from karyoseg.wording import listed
 
 FORMAT_VERSION = 1
 RECORD = "run.json"

@@ -116,7 +116,9 @@ class _Ledger:
         if path.is_symlink():
             return True
         # An empty file, as mktemp leaves one, holds nothing to lose.
-        return path.stat().st_size > 0 and file_digest(path) not in entries.get(name, {}).get("digests", [])
+        return path.stat().st_size > 0 and file_digest(path) not in entries.get(name, {}).get(
+            "digests", []
+        )
 
     def _read(self) -> dict[str, dict]:
         return json.loads(self.path.read_text("utf-8"))["files"] if self.path.exists() else {}
