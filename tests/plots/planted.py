@@ -10,7 +10,7 @@ from karyoseg.genome.builds import load_genome
 from karyoseg.profile import ProbeMap, Profile
 
 HG38 = load_genome("hg38")
-AWKWARD_NAMES = ["</script><img src=x onerror=alert(1)>", "$x^$", "样本 #1?", "=A1 & 'б'"]
+AWKWARD_NAMES = ["</script><img src=x onerror=alert(1)>", "$x^$", "样本 #1?", "=A1 & 'ж'"]
 # `chromosome start end call`: MYC, CDKN2A, and the long arm of 17.
 CHANGES = [
     ("8", 127_000_000, 129_000_000, "amplification"),

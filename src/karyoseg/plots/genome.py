@@ -9,22 +9,18 @@ from matplotlib.figure import Figure
 from karyoseg.genome.builds import Genome
 from karyoseg.plots.axis import Axis, Region
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
-from karyoseg.plots.palette import MUTED
-from karyoseg.plots.sheet import (
-    SCREEN_DPI,
-    SMALL_FONT_SIZE,
-    Sheet,
-    counted,
-    save_figure,
-    shortened,
-    styled,
-)
+from karyoseg.plots.sheet import SCREEN_DPI, Sheet, counted, save_figure, shortened, styled
 from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks, call_key, mark_gene
 from karyoseg.profile import Profile
 
 
 def write_genome_plot(path: Path, profile: Profile, calls: pl.DataFrame, genome: Genome) -> None:
-    save_figure(profile_figure(profile, calls, genome), path, SCREEN_DPI)
+    figure = profile_figure(profile, calls, genome)
+    save_figure(figure, path, SCREEN_DPI)
+    # A figure lives until cycles are next collected, and its probes should not.
+    for panel in figure.axes:
+        for cloud in panel.artists[:]:
+            cloud.remove()
 
 
 @styled()
@@ -55,10 +51,8 @@ def profile_figure(
         panels.append(genomic_panel(sheet, axis, 1.15, "B-allele frequency"))
         tracks.draw_baf(panels[-1])
     if tracks.has_alleles:
-        panels.append(genomic_panel(sheet, axis, 0.85, "Copies"))
+        panels.append(genomic_panel(sheet, axis, 0.9, "Total and\nminor copies"))
         tracks.draw_copies(panels[-1])
-        note = {"size": SMALL_FONT_SIZE, "color": MUTED, "rotation": 90, "va": "center"}
-        panels[-1].text(1.005, 0.5, "total, minor", note, transform=panels[-1].transAxes)
     if gene:
         for panel in panels:
             mark_gene(panel, axis.place(genome.genes), gene)
@@ -84,7 +78,7 @@ def samples_figure(
     sheet.legend(call_key({call for _, tracks in samples for call in tracks.segments["call"]}))
     add_locator(sheet, axis, genome)
     for name, tracks in samples:
-        panel = genomic_panel(sheet, axis, 1.2 if len(samples) < 5 else 0.8, LOG2_LABEL, gap=0.25)
+        panel = genomic_panel(sheet, axis, 1.2 if len(samples) < 5 else 0.8, LOG2_LABEL, gap=0.28)
         tracks.draw_log2(panel, (min(lows), max(highs)), ticks=4)
         panel.set_title(shortened(name, 80), loc="left", size="medium", weight="bold", pad=3, y=1)
         mark_gene(panel, axis.place(genome.genes), gene)

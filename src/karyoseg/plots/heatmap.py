@@ -9,7 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
+from matplotlib.image import PcolorImage
 
+from karyoseg.cohort.levels import levels_from_calls
+from karyoseg.cohort.options import CohortOptions
 from karyoseg.genome.builds import Genome
 from karyoseg.plots.axis import Axis, Region
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
@@ -28,10 +31,10 @@ from karyoseg.plots.sheet import (
 from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks
 from karyoseg.profile import Profile
 
-# Fewer than the pixels of the narrowest panel, so that no column is dropped in drawing.
-COLUMNS = 1100
+# Fewer than the panel has pixels, so that none is dropped in drawing. More rows are averaged.
+COLUMNS, MOST_ROWS = 1050, 1000
 MOST_NAMED_ROWS = 80
-ROW_INCHES, MOST_INCHES = 0.28, 9.0
+ROW_INCHES, MOST_INCHES = 0.28, 8.0
 
 
 def write_heatmap(path: Path, segments: pl.DataFrame, genome: Genome) -> None:
@@ -51,12 +54,9 @@ def heatmap_figure(
     axis = Axis.covering(segments, genome, region)
     names = segments["sample"].unique(maintain_order=True).to_list()
     labels = [shortened(name, 28) for name in names] if len(names) <= MOST_NAMED_ROWS else []
-    widest = max((text_width(label, SMALL_FONT_SIZE + 1) for label in labels), default=0)
-    sheet = Sheet(
-        gene or axis.title(genome), counted(len(names), "sample"), max(LEFT, widest + 0.2)
-    )
+    sheet = Sheet(gene or axis.title(genome), counted(len(names), "sample"), _margin_for(labels))
     add_locator(sheet, axis, genome)
-    placed = axis.place(segments.select("sample", "chromosome", "start", "end", "log2"))
+    placed = axis.place(_against_sex(segments)["sample", "chromosome", "start", "end", "log2"])
     rows = {name: row for row, name in enumerate(names)}
     matrix = np.full((max(len(names), 1), COLUMNS), np.nan, np.float32)
     for (name,), own in placed.group_by("sample"):
@@ -82,10 +82,10 @@ def ladder_figure(
     placed = {cutoff: axis.place(ladder[cutoff]) for cutoff in cutoffs}
     tracks = SampleTracks(profile, ladder[cutoffs[-1]], axis)
     subtitle = f"FASeg at {counted(len(cutoffs), 'cutoff')}; the line is the fit at {cutoffs[-1]:g}"
-    sheet = Sheet(profile.name, subtitle, left=1.6)
+    labels = [f"p < {p:g}  ({counted(len(placed[p]), 'segment')})" for p in cutoffs]
+    sheet = Sheet(profile.name, subtitle, _margin_for(labels))
     add_locator(sheet, axis, genome)
     tracks.draw_log2(genomic_panel(sheet, axis, 1.7, LOG2_LABEL), tracks.log2_limits())
-    labels = [f"p < {p:g}  ({counted(len(placed[p]), 'segment')})" for p in cutoffs]
     matrix = np.stack([column_extremes(placed[p], "log2", axis) for p in cutoffs])
     _add_heat(sheet, axis, matrix, labels)
     add_landmarks(sheet, axis, genome, gene)
@@ -103,6 +103,19 @@ def column_extremes(placed: pl.DataFrame, value: str, axis: Axis) -> np.ndarray:
     return columns
 
 
+def _against_sex(segments: pl.DataFrame) -> pl.DataFrame:
+    """Where calls tell the sex, a male's single X is no loss, and a female's Y is not measured."""
+    if "expected_copies" not in segments:
+        return segments
+    change = levels_from_calls(segments, CohortOptions()).segments["change"]
+    log2 = pl.when(pl.col("expected_copies") < 2).then(change).otherwise("log2")
+    return segments.with_columns(log2=log2)
+
+
+def _margin_for(labels: list[str]) -> float:
+    return max([LEFT, *(text_width(label, SMALL_FONT_SIZE + 1) + 0.25 for label in labels)])
+
+
 def _add_heat(
     sheet: Sheet, axis: Axis, matrix: np.ndarray, labels: list[str], label: str = ""
 ) -> None:
@@ -111,10 +124,13 @@ def _add_heat(
     panel = genomic_panel(sheet, axis, height, label)
     colours = LinearSegmentedColormap.from_list("log2", HEAT_COLOURS, 255)
     scale = ScalarMappable(Normalize(-HEAT_LIMIT, HEAT_LIMIT), colours.with_extremes(bad=NO_DATA))
-    # Rows thinner than a pixel must be averaged; otherwise cells keep their sharp edges.
-    interpolation = "none" if rows <= height * SCREEN_DPI else "hanning"
-    image = scale.to_rgba(matrix, bytes=True)
-    panel.imshow(image, aspect="auto", extent=(*axis.limits, rows, 0), interpolation=interpolation)
+    # Unlike imshow, this image is not resampled in floats, which would take hundreds of megabytes.
+    edges = np.append(np.arange(0, rows, rows // MOST_ROWS + 1), rows)
+    totals = np.add.reduceat(scale.to_rgba(matrix, bytes=True), edges[:-1], dtype=np.uint32)
+    cells = (totals // np.diff(edges).astype(np.uint32)[:, None, None]).astype(np.uint8)
+    x = np.linspace(*axis.limits, COLUMNS + 1)
+    panel.add_image(PcolorImage(panel, x, edges, cells, extent=(*axis.limits, 0, rows)))
+    panel.set(xlim=axis.limits, ylim=(rows, 0))
     panel.vlines(axis.edges[1:-1], 0, rows, color=MUTED, lw=0.4)
     if labels:
         panel.hlines(range(1, rows), *axis.limits, color="white", lw=0.8 if rows < 30 else 0.3)

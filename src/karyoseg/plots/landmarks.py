@@ -13,7 +13,7 @@ from karyoseg.plots.labels import LabelRows
 from karyoseg.plots.palette import DARK_STAINS, HIGHLIGHT, INK, MUTED, SHADE, STAIN_COLOURS
 from karyoseg.plots.sheet import GAP, SMALL_FONT_SIZE, Sheet, shortened, text_width
 
-MOST_GENES, GENE_ROWS = 80, 5
+MOST_GENES, GENE_ROWS = 130, 5
 
 
 def genomic_panel(
@@ -98,17 +98,18 @@ def _name_bands(panel: Axes, bands: pl.DataFrame, inches_per_base: float) -> Non
 
 
 def _name_chromosomes(panel: Axes, axis: Axis, inches: float) -> None:
-    size, free_from = SMALL_FONT_SIZE, -1.0
+    """A name that has no room beside the last goes on a second row, or else is left out."""
+    size, free_from = SMALL_FONT_SIZE - 0.5, [-1.0, -1.0]
     middles = ((axis.edges[:-1] + axis.edges[1:]) / 2 - axis.edges[0]) / axis.span
-    below = panel.transAxes + _downwards(panel, 0.05)
     for region, middle in zip(axis.regions, middles, strict=True):
         name = shortened(region.chromosome, 12)
         # A digit is 0.64 em wide, and measuring each name would cost more than drawing it.
         half = len(name) * 0.64 * size / 72 / 2
-        if middle * inches - half >= free_from:
+        if rows := [row for row in (0, 1) if middle * inches - half >= free_from[row]]:
+            below = panel.transAxes + _downwards(panel, 0.05 + 0.11 * rows[0])
             panel.text(middle, 0, name, size=size, ha="center", va="top", transform=below)
-            free_from = middle * inches + half + 0.02
-    below = panel.transAxes + _downwards(panel, 0.24)
+            free_from[rows[0]] = middle * inches + half + 0.02
+    below = panel.transAxes + _downwards(panel, 0.27)
     panel.text(0.5, 0, "Chromosome", ha="center", va="top", transform=below)
 
 

@@ -3,18 +3,18 @@
 # Blue against vermilion, with bluish green for LOH, stays distinct with any colour blindness.
 CALL_COLOURS = {
     "deep_loss": "#0b3574",
-    "loss": "#1f78c1",
+    "loss": "#1a6fba",
     "neutral": "#2f3742",
-    "cnloh": "#009e73",
-    "gain": "#e2601a",
+    "cnloh": "#008f68",
+    "gain": "#db560f",
     "amplification": "#990f2e",
 }
 PROBE_COLOURS = {
     "deep_loss": "#4f74b0",
-    "loss": "#5fa3da",
-    "neutral": "#8b95a3",
+    "loss": "#69a9dc",
+    "neutral": "#929ca9",
     "cnloh": "#5cbfa3",
-    "gain": "#f09558",
+    "gain": "#f29f68",
     "amplification": "#d4697f",
 }
 CALL_LABELS = {

@@ -21,7 +21,7 @@ from karyoseg.errors import KaryosegError
 from karyoseg.plots.palette import INK, MUTED
 
 WIDTH = 10.0
-LEFT, RIGHT, TOP, BOTTOM, GAP = 0.7, 0.25, 0.58, 0.5, 0.12
+LEFT, RIGHT, TOP, BOTTOM, GAP = 0.78, 0.25, 0.46, 0.52, 0.12
 FONT_SIZE, SMALL_FONT_SIZE = 8.5, 7.0
 SCREEN_DPI, PRINT_DPI = 160, 300
 LEAST_DPI, MOST_DPI = 50, 1200
@@ -97,7 +97,7 @@ class Sheet:
         self, height: float, shares: list[tuple[float, float]], label: str = "", gap: float = GAP
     ) -> list[Axes]:
         """Panels side by side, each from one share of the width to another."""
-        self._depth += height + (gap if self._boxes else 0)
+        self._depth += height + gap
         panels = []
         for begin, end in shares:
             panel = self.figure.add_axes((0, 0, 1, 1))

@@ -1,7 +1,6 @@
 """CRP's states: their probabilities along the genome, and the probes that each one holds."""
 
 import numpy as np
-import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_hex
 from matplotlib.figure import Figure
@@ -18,8 +17,7 @@ from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks
 from karyoseg.segmentation.crp import CrpFit
 from karyoseg.segmentation.result import Segmentation
 
-_HISTOGRAMS_ACROSS = 6
-_CALL_OF_COPIES = ("deep_loss", "loss", "neutral", "gain", "amplification")
+_HISTOGRAMS_ACROSS = 8
 
 
 @styled()
@@ -34,8 +32,7 @@ def states_figure(
     fit, genome = segmentation.fit, genome or Genome()
     if not isinstance(fit, CrpFit):
         raise KaryosegError('Only CRP has states. Segment with method="crp".')
-    calls = np.take(_CALL_OF_COPIES, fit.copy_numbers[fit.cuts[:-1]], mode="clip")
-    segments = segmentation.segments().with_columns(call=pl.Series(calls))
+    segments = segmentation.segments()
     axis = Axis.covering(segments, genome, region)
     tracks = SampleTracks(segmentation.profile, segments, axis)
     colours = _state_colours(fit.states.copies)
@@ -46,6 +43,9 @@ def states_figure(
     probabilities = segmentation.per_probe(fit.state_probabilities)[tracks.rows]
     panel = genomic_panel(sheet, axis, 1.1, "State probability")
     _draw_probabilities(panel, axis, tracks.x, probabilities, colours)
+    left, right = tracks.segments["left"][1:], tracks.segments["right"][:-1]
+    panel.broken_barh(list(zip(right, left - right, strict=True)), (0, 1), fc="white", zorder=3)
+    panel.vlines(axis.edges[1:-1], 0, 1, color="white", lw=0.6, zorder=3)
     add_landmarks(sheet, axis, genome, gene)
     _add_histograms(sheet, fit, colours)
     return sheet.finish()
@@ -55,7 +55,7 @@ def _state_colours(copies: np.ndarray) -> list[str]:
     """Grey at two copies, and ever darker blues below and reds above."""
 
     def ramp(mild: str, severe: str, count: int) -> list[str]:
-        anchors = [CALL_COLOURS[mild], CALL_COLOURS[severe]]
+        anchors = [PROBE_COLOURS[mild], CALL_COLOURS[severe]]
         shades = LinearSegmentedColormap.from_list(mild, anchors)(np.linspace(0, 1, count))
         return [to_hex(shade) for shade in shades]
 
@@ -86,22 +86,21 @@ def _draw_probabilities(
     for state, colour in enumerate(colours):
         top = tops[:, state]
         panel.stairs(top, edges, baseline=top - means[:, state], fill=True, color=colour, lw=0)
-    panel.vlines(axis.edges[1:-1], 0, 1, color="white", lw=0.6)
 
 
 def _add_histograms(sheet: Sheet, fit: CrpFit, colours: list[str]) -> None:
     means, sds, copies = fit.states
     across = min(len(means), _HISTOGRAMS_ACROSS)
-    shares = [(index / across, (index + 0.93) / across) for index in range(across)]
+    shares = [(index / across, (index + 0.9) / across) for index in range(across)]
     panels: list[Axes] = []
     for state, colour in enumerate(colours):
         if not panels:
-            panels = sheet.row(1.0, shares[: len(means) - state], "Density", gap=0.95)
+            panels = sheet.row(1.0, shares[: len(means) - state], "Density", gap=1.05)
         panel, values = panels.pop(0), fit.model.track.values[fit.path == state]
         _draw_histogram(panel, values, means[state], sds[state], colour)
         name = "1 copy" if copies[state] == 1 else f"{copies[state]} copies"
-        panel.text(0, 1.2, name, weight="bold", transform=panel.transAxes)
-        facts = f"{means[state]:z.2f} ± {sds[state]:.2f}, {counted(len(values), 'probe')}"
+        panel.text(0, 1.32, name, weight="bold", transform=panel.transAxes)
+        facts = f"{means[state]:z.2f} ± {sds[state]:.2f}\n{counted(len(values), 'probe')}"
         facts = facts.replace("-", "\N{MINUS SIGN}")
         panel.text(0, 1.06, facts, size=SMALL_FONT_SIZE, color=MUTED, transform=panel.transAxes)
 
@@ -115,5 +114,5 @@ def _draw_histogram(panel: Axes, values: np.ndarray, mean: float, sd: float, col
     x = np.linspace(low, high, 120)
     panel.plot(x, np.exp(-(((x - mean) / sd) ** 2) / 2) / (sd * np.sqrt(2 * np.pi)), c=INK, lw=0.9)
     panel.set(xlim=(low, high), ylim=(0, None), yticks=[], xlabel=LOG2_LABEL)
-    panel.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    panel.xaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
     panel.spines["left"].set_visible(False)

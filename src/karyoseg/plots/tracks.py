@@ -15,6 +15,8 @@ LOG2_LABEL = "log₂ ratio"
 # In a whole genome, a deleted Y or one deep loss must not flatten all the rest.
 GENOME_RANGE, REGION_RANGE = (-2.5, 4.0), (-8.0, 8.0)
 MOST_COPIES = 8
+# Among more probes than this, a line needs a white rim to stand out from those of its colour.
+CROWD = 1500
 # Later kinds are drawn over earlier ones.
 _KINDS = ("neutral", "cnloh", "loss", "gain", "deep_loss", "amplification")
 _OPTIONAL = {"call": "neutral", "reported": True, "baf": None, "copy_number": None, "minor": None}
@@ -109,10 +111,12 @@ class SampleTracks:
         inset = (high - low) / 50
         ys = np.clip(ys, low + inset, high - inset)
         panel.plot(xs.ravel(), ys, c=colour, lw=width, solid_capstyle="butt", zorder=4)
+        if len(self.x) > CROWD:
+            panel.plot(xs.ravel(), ys, c="white", lw=width + 0.8, solid_capstyle="butt", zorder=3.5)
         for beyond, edge, marker in ((y < low, low + inset, "v"), (y > high, high - inset, "^")):
             if beyond.any():
-                edges = np.full(beyond.sum(), edge)
-                panel.plot(middle[beyond], edges, marker, c=colour, ms=5, mew=0, clip_on=False)
+                tips = middle[beyond], np.full(beyond.sum(), edge)
+                panel.plot(*tips, marker, c=colour, ms=5, mew=0, zorder=5, clip_on=False)
 
 
 def call_key(calls: set[str]) -> list[Line2D]:

@@ -14,7 +14,14 @@ from karyoseg.report.probes import VERSION, read_probe_json, script_json
 # Up to this many bytes of probes go into the page itself, which can then be mailed alone.
 MOST_EMBEDDED = 8_000_000
 _SCRIPTS = ("probes", "cloud", "sample", "sample_tracks", "findings", "overview", "calls", "run")
-_UNSHOWN = ("sample", "start_p_value", "end_p_value")
+_INTERVALS = pl.col("start_low", "start_high", "end_low", "end_high")
+_SHOWN = (
+    pl.col("chromosome", "start", "end", "probes", "call", "copy_number", "major", "minor"),
+    pl.col("log2", "standard_error", "baf", "probability", "cell_fraction").round(3),
+    pl.col("regions"),
+    pl.col("reported").cast(pl.Int8),
+    pl.when("reported").then(_INTERVALS),
+)
 
 
 def write_report(
@@ -44,6 +51,6 @@ def write_report(
 def _call_blocks(names: list[str], calls: pl.DataFrame) -> Iterator[tuple[int, str]]:
     """Each sample's calls apart, so that the page parses only those that it shows."""
     rows = dict(calls.with_row_index().group_by("sample").agg("index").iter_rows())
-    shown = calls.drop(_UNSHOWN, strict=False)
+    shown = calls.select(_SHOWN)
     for index, name in enumerate(names):
         yield index, script_json(columns_of(shown[rows.get(name, slice(0))]))

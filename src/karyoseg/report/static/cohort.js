@@ -1,7 +1,6 @@
 // The report of a cohort: ties its tables to the viewer.
 
 const SIGNIFICANT = 0.05;
-const PEAK_FLANK = 2_000_000;
 const MOST_GROUP_TRACKS = 6;
 
 const directionColumn = { label: "Change", key: "direction", format: swatch };
@@ -121,7 +120,7 @@ class CohortReport {
     const rows = hasPlaces ? GENOME.placeAll(rowsOf(DATA[id])) : rowsOf(DATA[id]);
     const onChoose = (row) => {
       table.mark(row);
-      goTo(this.viewer, row, PEAK_FLANK);
+      goTo(this.viewer, row);
     };
     const table = new Table(id, {
       meanings: DATA.meanings[id],

@@ -1,10 +1,14 @@
 // The few changes of a sample that are worth naming beside it.
 
-const MOST_FINDINGS = 5;
+const MOST_FINDINGS = 6;
 // Focal findings leave room for the largest broad ones.
-const MOST_FOCAL = 3;
+const MOST_FOCAL = 4;
 // A change that covers this share of a chromosome's or arm's measured length is named after it.
 const NEARLY_ALL = 0.9;
+// A focal change is put first only if its call is at least this probable.
+const LIKELY = 0.5;
+// Copy-neutral LOH ranks with a change of this log2 ratio.
+const LOH_HEIGHT = 0.3;
 const FINDING_WORDS = {
   deep_loss: "Deep loss",
   loss: "Loss",
@@ -13,15 +17,15 @@ const FINDING_WORDS = {
   amplification: "Amp",
 };
 
-/** The main findings: named regions, the strongest focal changes, then the longest of the rest. */
+/** The main findings: named regions, the strongest focal changes, then the largest of the rest. */
 function findingsOf(sample) {
   const changes = mergedChanges(sample);
   const focal = changes
-    .filter(({ call }) => call === "amplification" || call === "deep_loss")
-    .sort((a, b) => b.weight - a.weight);
+    .filter(({ call, peak }) => peak > 0 && (call === "amplification" || call === "deep_loss"))
+    .sort((a, b) => b.peak - a.peak);
   const named = changes.filter((change) => change.regions);
-  const longest = changes.toSorted((a, b) => lengthOf(b) - lengthOf(a));
-  const main = [...new Set([...named, ...focal.slice(0, MOST_FOCAL), ...longest])].slice(
+  const largest = changes.toSorted((a, b) => b.area - a.area);
+  const main = [...new Set([...named, ...focal.slice(0, MOST_FOCAL), ...largest])].slice(
     0,
     MOST_FINDINGS,
   );
@@ -32,17 +36,26 @@ function findingsOf(sample) {
 
 /** Neighbouring segments with the same call count as one change. */
 function mergedChanges(sample) {
+  // In a doubled genome nearly all is gained, and what departs from its usual level is the news.
+  const usual = medianLevel(sample.segments.all);
   const runs = [];
   for (const { chromosome, start, end, left, right, ...segment } of sample.segments.all) {
-    const { kind: call, log2, probes, regions } = segment;
+    const { kind: call, log2, probes, probability, regions } = segment;
     if (runs.at(-1)?.call !== call || runs.at(-1).chromosome !== chromosome) {
-      runs.push({ chromosome, start, left, call, weight: 0 });
+      runs.push({ chromosome, start, left, call, peak: 0, area: 0 });
     }
     const run = Object.assign(runs.at(-1), { end, right });
-    run.weight = Math.max(run.weight, Math.abs(log2) * Math.log1p(probes));
+    if (!(probability < LIKELY)) run.peak = Math.max(run.peak, Math.abs(log2) * Math.log1p(probes));
+    run.area += (right - left) * (call === "cnloh" ? LOH_HEIGHT : Math.abs(log2 - usual));
     run.regions ??= regions;
   }
   return runs.filter(({ call }) => call !== "neutral");
+}
+
+function medianLevel(segments) {
+  let rest = segments.reduce((sum, { probes }) => sum + probes, 0) / 2;
+  return segments.toSorted((a, b) => a.log2 - b.log2).find(({ probes }) => (rest -= probes) <= 0)
+    ?.log2;
 }
 
 function placeName(sample, change) {

@@ -69,16 +69,6 @@ class Genome {
     return { chromosome: home.chromosome, start: start - home.shift, end: end - home.shift };
   }
 
-  /** A span with a margin on both sides, kept within its chromosome. */
-  around(span, least = 0) {
-    const home = this.chromosomes.get(span.chromosome);
-    const margin = Math.max((span.right - span.left) / 2, least);
-    return {
-      left: Math.max(span.left - margin, home.left),
-      right: Math.min(span.right + margin, home.right),
-    };
-  }
-
   /** The genes in a span, with the unnamed and non-coding ones last. */
   rankedGenes(span) {
     return this.genes.within(span).sort((a, b) => a.minor - b.minor);

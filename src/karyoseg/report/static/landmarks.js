@@ -41,7 +41,7 @@ const bandTrack = {
     for (const band of GENOME.bands.within(frame)) {
       const [x, width] = frame.extent(band, 0);
       const stain = PALETTE.STAIN_COLOURS[band.stain] ?? PALETTE.STAIN_COLOURS.gneg;
-      fillBox(context, stain, x, 0, width + 0.5, frame.height);
+      fillBox(context, stain, x, 0, width, frame.height);
       if (width > 20 && context.measureText(band.band).width + 4 < width) {
         const colour = PALETTE.DARK_STAINS.includes(band.stain) ? "white" : PALETTE.INK;
         writeText(context, band.band, x + width / 2, frame.height / 2, { colour });

@@ -1,6 +1,6 @@
 // The table of samples, with each one's QC, its calls along the genome and its main findings.
 
-const STRIP = { width: 280, height: 18 };
+const STRIP = { width: 240, height: 18 };
 const QC_ORDER = ["error", "fail", "warn", "pass"];
 
 /** `open(sample, change)` shows a sample, at one of its changes if that is given. */

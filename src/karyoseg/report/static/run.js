@@ -1,7 +1,7 @@
 // The report of a run: ties the samples, the viewer and the calls together.
 
-// The least flank beside a call, in mean gaps between the sample's probes.
-const FLANK_PROBES = 25;
+// The least flank beside a call or gene, in mean gaps between the sample's probes.
+const FLANK_PROBES = 40;
 
 class RunReport {
   constructor() {
@@ -31,12 +31,7 @@ class RunReport {
   open(sample, change) {
     if (!this.viewer) return;
     this.select(sample);
-    if (change)
-      return goTo(
-        this.viewer,
-        change,
-        (FLANK_PROBES * (GENOME.right - GENOME.left)) / sample.probes,
-      );
+    if (change) return goTo(this.viewer, change);
     this.viewer.jump(this.viewer.view, this.viewer.marked?.gene ? this.viewer.marked : null);
     byId("browser").scrollIntoView({ block: "nearest" });
   }
@@ -54,9 +49,16 @@ class RunReport {
     this.calls.setSample(sample);
     byId("sample-name").textContent = sample.sample;
     byId("sample-facts").replaceChildren(qcChip(sample), " ", sample.facts);
-    byId("sample-notes").textContent = joined(sample.qc_reason, sample.notes);
+    byId("sample-notes").textContent = [
+      sample.qc_reason && `QC: ${sample.qc_reason}.`,
+      sample.notes && `Notes: ${sample.notes}.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
     say(byId("sample-message"), sample.failure && `This sample has no result: ${sample.failure}`);
     showKey(sample.calls);
+    if (sample.probes)
+      this.viewer.flank = (FLANK_PROBES * (GENOME.right - GENOME.left)) / sample.probes;
     this.viewer.setTracks(sampleTracks(sample, null));
     byId("browser").ariaBusy = true;
     const probes = sample.failure ? null : await sample.loadProbes().catch((error) => error);

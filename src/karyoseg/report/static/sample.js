@@ -16,6 +16,7 @@ class Sample {
       const rows = GENOME.placeAll(rowsOf(readBlock(`calls-${this.index}`)));
       for (const row of rows) {
         row.owner = this;
+        row.bands = GENOME.bandName(row) || null;
         // The call to colour it by: changes that the size filters left out are not coloured.
         row.kind = row.reported ? row.call : "neutral";
       }

@@ -92,7 +92,10 @@ function callsTrack(sample) {
       drawCalls(context, frame, sample);
       for (const segment of sample.segments.within(frame).filter(isChange)) {
         const [x, width] = frame.extent(segment);
-        const text = joined(PALETTE.CALL_LABELS[segment.call], copiesText(segment));
+        const text = joined(
+          callText(segment),
+          segment.copy_number != null && `copy number ${copiesText(segment)}`,
+        );
         if (width > 40 && context.measureText(text).width + 8 < width) {
           writeText(context, text, x + width / 2, frame.height / 2, { colour: "white" });
         }
@@ -116,11 +119,16 @@ function drawCalls(context, frame, sample) {
 }
 
 function drawLevels(context, frame, sample, levelOf, thickness, colour) {
-  for (const segment of inDrawingOrder(sample.segments.within(frame))) {
-    if (levelOf(segment) == null) continue;
-    const [x, width] = frame.extent(segment, 3);
-    const y = clamp(frame.y(levelOf(segment)) - thickness / 2, 0, frame.height - thickness);
-    fillBox(context, colour ?? PALETTE.CALL_COLOURS[segment.kind], x, y, width, thickness);
+  const lines = inDrawingOrder(sample.segments.within(frame))
+    .filter((segment) => levelOf(segment) != null)
+    .map((segment) => {
+      const top = frame.snapped(frame.y(levelOf(segment)) - thickness / 2);
+      return [segment.kind, clamp(top, 0, frame.height - thickness), ...frame.extent(segment, 3)];
+    });
+  // A white rim lifts each line off probes of its own colour.
+  for (const [, y, x, width] of lines) fillBox(context, "#fffb", x, y - 1, width, thickness + 2);
+  for (const [kind, y, x, width] of lines) {
+    fillBox(context, colour ?? PALETTE.CALL_COLOURS[kind], x, y, width, thickness);
   }
 }
 

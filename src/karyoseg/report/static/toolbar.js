@@ -1,8 +1,5 @@
 // The controls round the viewer: search, zoom, chromosomes, the key and saving a picture.
 
-// The least flank shown beside a gene or a single position.
-const SEARCH_FLANK = 250_000;
-
 /** `caption()` gives the `title` of a saved picture, and the `calls` in its key. */
 function attachToolbar(viewer, caption) {
   attachSearch(viewer);
@@ -39,9 +36,8 @@ function attachSearch(viewer) {
     if (!input.value.trim()) return viewer.jump(GENOME);
     try {
       const found = locate(input.value.trim());
-      if (found.gene || found.start === found.end) {
-        viewer.jump(GENOME.around(found, SEARCH_FLANK), found);
-      } else viewer.jump(found);
+      if (found.gene || found.start === found.end) viewer.focus(found);
+      else viewer.jump(found);
     } catch (error) {
       if (!(error instanceof SearchError)) throw error;
       say(byId("search-message"), error.message);
@@ -77,7 +73,7 @@ function showKey(calls) {
 }
 
 /** Show a span with some of its surroundings, and scroll the viewer into sight. */
-function goTo(viewer, span, flank) {
-  viewer.jump(GENOME.around(span, flank), span);
+function goTo(viewer, span) {
+  viewer.focus(span);
   byId("browser").scrollIntoView({ block: "nearest" });
 }

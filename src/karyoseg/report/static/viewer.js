@@ -79,7 +79,13 @@ class Frame {
       Math.min(this.x(span.right), this.width),
     ];
     const width = Math.max(right - left, least);
-    return [(left + right - width) / 2, width];
+    const x = (left + right - width) / 2;
+    return [this.snapped(x), this.snapped(x + width) - this.snapped(x)];
+  }
+
+  /** The nearest edge of a device pixel, where boxes meet without a seam. */
+  snapped(pixels) {
+    return Math.round(pixels * this.scale) / this.scale;
   }
 }
 
@@ -90,6 +96,8 @@ class Viewer extends EventTarget {
     this.tracks = [];
     this.view = { left: GENOME.left, right: GENOME.right };
     this.marked = null;
+    // The least that `focus` shows on each side of a span.
+    this.flank = 2_000_000;
     new ResizeObserver(() => this.redraw()).observe(canvas.parentElement);
   }
 
@@ -116,6 +124,14 @@ class Viewer extends EventTarget {
     this.marked = marked;
     this.dispatchEvent(new Event("jump"));
     this.move(span);
+  }
+
+  /** Go to a span with its surroundings, within its chromosome, and mark it. */
+  focus(span) {
+    const home = GENOME.chromosomes.get(span.chromosome);
+    const flank = Math.max((span.right - span.left) / 2, this.flank);
+    const left = Math.max(span.left - flank, home.left);
+    this.jump({ left, right: Math.min(span.right + flank, home.right) }, span);
   }
 
   move({ left, right }) {
@@ -228,7 +244,7 @@ class Viewer extends EventTarget {
       return writeText(context, track.label ?? "", -8, Math.min(frame.height / 2, 12), style);
     }
     fillBox(context, PALETTE.RULE, -1, 0, 1, frame.height);
-    const most = Math.max(frame.height / 28, 2);
+    const most = Math.max(frame.height / (track.leastStep ? 17 : 28), 2);
     for (const value of roundTicks(frame.low, frame.high, most, track.leastStep).ticks) {
       const text = track.tickText?.(value) ?? String(Number(value.toFixed(2))).replace("-", "−");
       writeText(context, text, -7, frame.y(value), { align: "right", colour: PALETTE.MUTED });
