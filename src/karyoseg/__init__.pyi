@@ -13,6 +13,14 @@ from .pipeline.run import run as run
 from .pipeline.simulate import write_simulation as write_simulation
 from .pipeline.stored import Run as Run
 from .pipeline.stored import open_run as open_run
+from .plots.cohort import frequency_figure as frequency_figure
+from .plots.fit import fit_figure as fit_figure
+from .plots.genome import profile_figure as profile_figure
+from .plots.genome import samples_figure as samples_figure
+from .plots.heatmap import heatmap_figure as heatmap_figure
+from .plots.heatmap import ladder_figure as ladder_figure
+from .plots.sheet import save_figure as save_figure
+from .plots.states import states_figure as states_figure
 from .profile import ProbeMap as ProbeMap
 from .profile import Profile as Profile
 from .segmentation.crp_table import probability_frame as probability_frame
