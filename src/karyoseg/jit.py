@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 log = logging.getLogger(__name__)
@@ -28,10 +30,22 @@ def vector_kernel(function: Function) -> Function:
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
     try:
-        dispatcher.enable_caching()
+        dispatcher._cache = _QuickCache(function)
     except RuntimeError:  # neither the install folder nor the home folder can be written
         log.debug("No cache for %s; set NUMBA_CACHE_DIR", function.__name__)
     return cast(Function, dispatcher)
+
+
+class _QuickCache(FunctionCache):
+    """Loads machine code without first importing numba's compiler and, through it, SciPy.
+
+    That import is a third of the start-up of a command, and only compiling needs it.
+    """
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
 
 
 class _AnnounceCompilation(event.Listener):

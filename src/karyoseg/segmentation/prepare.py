@@ -17,12 +17,12 @@ def make_track(profile: Profile, genome: Genome) -> tuple[Track, Indices]:
         rows = rows[measured]
         bounds = np.unique(np.searchsorted(rows, bounds))
         values, positions = values[rows], positions[rows]
-    values = np.array(values, np.float64)
-    _order_ties(values, rows, positions, bounds)
+    precise = values.astype(np.float64)
+    _order_ties(precise, rows, positions, bounds)
     chromosome = np.searchsorted(profile.probes.offsets, rows[bounds[:-1]], "right") - 1
     track = Track(
-        values,
-        np.require(positions, np.int64, "CW"),
+        precise,
+        np.require(positions, np.int64, ["C", "W"]),
         bounds,
         np.ones(len(values)) if weights is None else weights[rows].astype(np.float64),
         tuple(profile.probes.chromosomes[index] for index in chromosome),
