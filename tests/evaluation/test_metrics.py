@@ -95,3 +95,10 @@ def test_overlapping_segments_are_refused():
     truth = segments((10, 30, 0.5))
     with pytest.raises(KaryosegError, match="Segments of A overlap"):
         score(truth.with_columns(pl.col("end") + 50), truth, POSITIONS)
+
+
+def test_segments_may_share_a_repeated_position():
+    truth = segments((10, 30, 0.5))
+    found = truth.with_columns(pl.col("end").replace(100, 110))
+    repeated = pl.concat([POSITIONS, POSITIONS.filter(position=110)])
+    assert score(found, truth, repeated, tolerance=0).f1 == 1

@@ -108,9 +108,9 @@ class _Grid:
         order = np.lexsort((stops, firsts))
         order = order[stops[order] > firsts[order]]
         firsts, stops = firsts[order], stops[order]
-        nexts = np.append(firsts[1:], len(self.keys))
-        if (stops > nexts + 1).any():
-            row = segments.row(int(order[np.argmax(stops > nexts + 1)]), named=True)
+        # Tools that cut between probes at one position give that position to both segments.
+        for index in order[:-1][self.keys[stops[:-1] - 1] > self.keys[firsts[1:]]]:
+            row = segments.row(int(index), named=True)
             raise KaryosegError(
                 f"Segments of {row['sample']} overlap after {row['chromosome']}:{row['start']}. "
                 "Give each probe one segment."

@@ -13,6 +13,7 @@ from karyoseg.pipeline.simulate import PROBES, RECORD, TRUTH
 from karyoseg.readers.seg import read_seg
 from karyoseg.readers.source import Source
 from karyoseg.readers.text import find_table
+from karyoseg.wording import listed
 
 # Simulated CEL files keep their positions in the chip's annotation.
 POSITION_FILES = (PROBES, "annotation.tsv")
@@ -55,12 +56,10 @@ def _check_samples(found: pl.DataFrame, truth: pl.DataFrame) -> None:
             f"The segments are of samples such as {min(given)}, and the truth of samples such as "
             f"{min(true)}. Give --truth the simulation that was segmented, and keep its names."
         )
-    if absent := true - given:
-        log.warning(
-            "%d samples, such as %s, have no segments: all is missed", len(absent), min(absent)
-        )
-    if extra := given - true:
-        log.warning("%d samples, such as %s, have no truth: not scored", len(extra), min(extra))
+    if absent := sorted(true - given):
+        log.warning("No segments for %s: all their changes count as missed", listed(absent))
+    if extra := sorted(given - true):
+        log.warning("No truth for %s: not scored", listed(extra))
 
 
 def _distinct_positions(path: Path) -> pl.DataFrame:

@@ -9,6 +9,7 @@ import polars as pl
 
 from karyoseg.evaluation.truth import SimulatedSample
 from karyoseg.version import __version__
+from karyoseg.wording import counted
 from karyoseg.writers.destination import output_folder
 from karyoseg.writers.seg import write_seg
 from karyoseg.writers.tables import DECIMALS, write_table
@@ -39,4 +40,4 @@ def write_simulation(samples: Iterable[SimulatedSample], folder: Path | str) -> 
             write_table(pl.DataFrame(facts).select("sample", "group"), scratch / SHEET)
         record = {"version": RECORD_VERSION, "karyoseg": __version__, "genome": build}
         (scratch / RECORD).write_text(json.dumps(record, indent=2) + "\n")
-    log.info("Wrote %d samples to %s, and their truth beside it", len(truth), Path(folder, PROBES))
+    log.info("Wrote %s, with the truth, to %s", counted(len(truth), "sample"), folder)

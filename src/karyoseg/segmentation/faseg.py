@@ -28,11 +28,11 @@ FALSE_EDGE_RATE = 0.025
 LEAST_SD = 1e-4
 # Levels nearer than this, in log2, are taken for one copy number.
 CLUSTER_WIDTH = 0.15
-# Waves are measured on blocks of these sizes, in this many rounds of fit and residuals.
-SHORT_BLOCK, LONG_BLOCK, WAVE_ROUNDS = 8, 32, 2
+# Segments that follow waves hide them, so waves are measured again while a piece averages more
+# segments than this. Further rounds would take the true changes that were dropped for waves.
+PLAUSIBLE_SEGMENTS, WAVE_ROUNDS = 8, 3
+SHORT_BLOCK, LONG_BLOCK = 8, 32
 FEWEST_BLOCKS, MOST_BLOCKS = 10, 1000
-# The share of the blocks' excess variance that is put down to waves, and not to missed changes.
-WAVE_SHARE = 0.75
 # Edges are tested on values within this distance of the median, in log2 or in SDs if wider.
 WIDEST_RANGE = 1000
 
@@ -85,6 +85,8 @@ def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges,
     for _ in range(rounds):
         test = _allow_for_waves(test, track, edges)
         edges = select_edges(edges, test)
+        if len(edges.z) - 1 <= PLAUSIBLE_SEGMENTS * (len(track.bounds) - 1):
+            break
     if refine:
         edges = select_edges(refine_edges(track, edges, 2 * span), test)
     return edges, {
@@ -119,7 +121,7 @@ def _allow_for_waves(test: EdgeTest, track: Track, edges: Edges) -> EdgeTest:
     short, long = (_variance_of_means(residuals, size) for size in (SHORT_BLOCK, LONG_BLOCK))
     noise = max((short - long) / (1 / SHORT_BLOCK - 1 / LONG_BLOCK), single)
     return test._replace(
-        wave_variance=WAVE_SHARE * max(long - noise / LONG_BLOCK, 0),
+        wave_variance=max(long - noise / LONG_BLOCK, 0),
         inflation=noise / single if single else 1.0,
     )
 
