@@ -1,11 +1,10 @@
 """Call one segmented sample: copies, alleles, purity, sex and quality."""
 
-from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from karyoseg.calling.alleles import Alleles, segment_alleles
+from karyoseg.calling.alleles import segment_alleles
 from karyoseg.calling.arms import call_arms
 from karyoseg.calling.events import count_events, is_reported, overlapped_names
 from karyoseg.calling.evidence import Measurements
@@ -15,6 +14,7 @@ from karyoseg.calling.layout import find_layout
 from karyoseg.calling.options import CallOptions
 from karyoseg.calling.purity import LANDSCAPE_SCHEMA
 from karyoseg.calling.quality import assess_quality
+from karyoseg.calling.segments import describe_segments
 from karyoseg.calling.tables import (
     ARM_COLUMNS,
     CALL_COLUMNS,
@@ -58,7 +58,7 @@ def call_sample(
         )
     alleles = segment_alleles(segmentation, layout, normal)
     karyotype = find_karyotype(alleles, layout, genome, facts)
-    calls = _segment_table(alleles, karyotype)
+    calls = describe_segments(alleles, karyotype)
     calls = calls.with_columns(
         bands=band_names(genome, calls),
         regions=None if regions is None else overlapped_names(calls, regions),
@@ -67,13 +67,13 @@ def call_sample(
     calls = calls.select(pl.col(column.name).cast(column.dtype) for column in CALL_COLUMNS)
     runs, homozygous = describe_runs(alleles, layout, calls, genome)
     has_baf = alleles.measurements.response is not None
-    length = (calls["end"] - calls["start"] + 1) * (calls["expected_copies"] != 0)
+    length = karyotype.segments.length * (calls["expected_copies"] != 0).fill_null(True).to_numpy()
+    altered = calls["call"].is_in(GAINS + LOSSES).to_numpy()
     summary = {
         "sample": name,
         "sex": karyotype.sex or "undetermined",
         "segments": len(calls),
-        "fraction_altered": length.filter(calls["call"].is_in(GAINS + LOSSES)).sum()
-        / max(length.sum(), 1),
+        "fraction_altered": length[altered].sum() / max(length.sum(), 1),
         "fraction_homozygous": homozygous,
         "baseline_shift": karyotype.baseline,
         **count_events(calls),
@@ -97,13 +97,6 @@ def call_sample(
 
 def _table(rows: list[dict[str, Any]], columns: tuple[Column, ...]) -> pl.DataFrame:
     return pl.DataFrame(rows, schema=schema(columns))
-
-
-def _segment_table(alleles: Alleles, karyotype: Karyotype) -> pl.DataFrame:
-    segmentation = alleles.measurements.segmentation
-    fit = replace(segmentation.fit, cuts=karyotype.cuts, levels=karyotype.levels)
-    table = replace(segmentation, fit=fit).to_frame()
-    return table.with_columns(pl.col("log2") - karyotype.baseline).hstack(karyotype.copies)
 
 
 def _estimates(karyotype: Karyotype, facts: SampleFacts, has_baf: bool) -> dict[str, Any]:
@@ -132,7 +125,7 @@ def _estimates(karyotype: Karyotype, facts: SampleFacts, has_baf: bool) -> dict[
     if fit.responsive and (purity is not None or not fit.aberrant):
         compression = best.compression
     if not has_baf:
-        notes.append("no BAF: alleles and copy-neutral LOH are not called")
+        notes.append("no usable BAF: alleles and copy-neutral LOH are not called")
     return {
         "purity": facts.purity or purity,
         "ploidy": facts.ploidy or ploidy,

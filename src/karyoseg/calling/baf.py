@@ -1,7 +1,8 @@
 """How a sample's B-allele frequencies respond to its alleles, learned without genotypes.
 
 A stretch of SNPs is a mixture: homozygous ones in a shape that the platform sets, and heterozygous
-ones in two normal bands at `centre - imbalance` and `centre + imbalance`.
+ones in two normal bands at `centre - imbalance` and `centre + imbalance`. Their `spread`, the root
+mean square distance from the centre, is measured well even where the two bands merge into one.
 """
 
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from karyoseg.jit import kernel
-from karyoseg.segmentation.track import Floats, Indices
+from karyoseg.segmentation.track import Fit, Floats, Indices
 
 Bins = NDArray[np.uint8]
 
@@ -23,6 +24,8 @@ USUAL_HETEROZYGOUS_SHARE = 0.3
 ONLY_HETEROZYGOUS = 0.8
 # Homozygous SNPs lie at least this far from 0.5.
 HOMOZYGOUS_DISTANCE = 0.12
+# Homozygous SNPs nearer than this to 0 and 1 were put there by normalisation.
+NORMALISED_GAP = 0.04
 # Learning looks at so many stretches of so many SNPs, whatever the array's size.
 STRETCHES, STRETCH_SNPS, ROUNDS = 192, 128, 10
 
@@ -45,34 +48,44 @@ class BafResponse:
         """The imbalance of pure LOH: 0.5 on an ideal platform."""
         return 0.5 if self.homozygous is None else float(self.homozygous @ np.abs(VALUES - 0.5))
 
-    def imbalances(self, step: float) -> Floats:
-        """A grid from balance to pure LOH."""
-        return np.append(np.arange(0, self.reach - step / 2, step), self.reach)
+    @property
+    def widest(self) -> float:
+        """The spread of pure LOH."""
+        return float(np.hypot(self.reach, self.sd))
 
-    def bands(self, imbalances: Floats, centres: Floats | float) -> Floats:
-        """`[side, imbalance, bin]`: the share of all SNPs in the lower and the upper band."""
-        means = centres + np.array([[-1], [1]]) * imbalances
-        wide = np.exp(-0.5 * np.minimum(((_WIDE_VALUES - means[..., None]) / self.sd) ** 2, 80))
+    def spreads(self, step: float) -> Floats:
+        """A grid from balance to pure LOH, in even steps of imbalance."""
+        return np.append(np.hypot(np.arange(0, self.reach - step / 2, step), self.sd), self.widest)
+
+    def bands(self, spreads: Floats, centres: Floats | float) -> Floats:
+        """`[side, spread, bin]`: the share of all SNPs in the lower and the upper band."""
+        means = centres + np.array([[-1], [1]]) * imbalance_of(spreads, self.sd)
+        sds = np.minimum(spreads, self.sd)[:, None]
+        wide = np.exp(-0.5 * np.minimum(((_WIDE_VALUES - means[..., None]) / sds) ** 2, 80))
         bands = wide[..., _MARGIN:-_MARGIN].copy()
         bands[..., 0] += wide[..., :_MARGIN].sum(axis=-1)
         bands[..., -1] += wide[..., -_MARGIN:].sum(axis=-1)
         return bands * (self.heterozygous_share / 2 / bands.sum(axis=-1, keepdims=True))
 
-    def densities(self, imbalances: Floats, centres: Floats | float) -> Floats:
-        """`[imbalance, bin]`. At `reach` no SNP can be told from a homozygous one."""
-        density = self.bands(imbalances, centres).sum(axis=0)
+    def densities(self, spreads: Floats, centres: Floats | float) -> Floats:
+        """`[spread, bin]`. At `widest` no SNP can be told from a homozygous one."""
+        density = self.bands(spreads, centres).sum(axis=0)
         if self.homozygous is not None:
             density += (1 - self.heterozygous_share) * self.homozygous
-            density[imbalances >= self.reach] = self.homozygous
+            density[spreads >= self.widest - 1e-9] = self.homozygous
         return density + OUTLIER_SHARE / BINS
 
     def heterozygous_bins(self) -> NDArray[np.bool_]:
         """The bins, `NO_BAF` included, in which a normal sample's SNP is surely heterozygous."""
-        balanced = np.zeros(1)
+        balanced = np.array([self.sd])
         share = self.bands(balanced, self.centre).sum(axis=0) / self.densities(
             balanced, self.centre
         )
         return np.append(share[0] > 0.9, False)
+
+
+def imbalance_of(spreads: Floats, sd: float) -> Floats:
+    return np.sqrt(np.maximum(spreads**2 - sd**2, 0))
 
 
 def learn_response(bins: Bins, homozygous_left_out: bool = False) -> BafResponse | None:
@@ -99,13 +112,14 @@ def _stretch_counts(bins: Bins) -> Floats:
 def _refine(response: BafResponse, counts: Floats) -> BafResponse:
     """Expectation-maximisation, with one unknown imbalance in each stretch."""
     for _ in range(ROUNDS):
-        imbalances = response.imbalances(0.025)
-        densities = response.densities(imbalances, response.centre)
+        spreads = response.spreads(0.025)
+        imbalances = imbalance_of(spreads, response.sd)
+        densities = response.densities(spreads, response.centre)
         scores = counts @ np.log(densities).T
         # Favouring balance settles whether a band is one wide or two narrow ones.
         scores[:, 0] += 2
         expected = softmax(scores).T @ counts / densities
-        bands = response.bands(imbalances, response.centre) * expected
+        bands = response.bands(spreads, response.centre) * expected
         if response.homozygous is not None:
             bands[:, -1] = 0
             expected[:-1] *= 1 - response.heterozygous_share
@@ -130,16 +144,52 @@ def softmax(scores: Floats) -> Floats:
     return weights / weights.sum(axis=-1, keepdims=True)
 
 
-def bin_baf(baf: NDArray[np.float32], rows: Indices) -> Bins:
-    return _bin_baf(np.require(baf, np.float32, "CW"), np.require(rows, np.int64, "CW"))
+def bin_baf(baf: NDArray[np.float32], rows: Indices, fit: Fit | None = None) -> Bins:
+    """The bin of each of a track's probes. With its `fit`, BAF is first freed of the level."""
+    baf = np.require(baf, np.float32, ["C", "W"])
+    bins = _bin_baf(baf, rows, np.array([0, len(rows)]), np.ones(1))
+    if fit is None or (dilutions := _dilutions(bins, fit)) is None:
+        return bins
+    return _bin_baf(baf, rows, fit.cuts, dilutions)
+
+
+def _dilutions(bins: Bins, fit: Fit) -> Floats | None:
+    """Each segment's ratio of background to signal, over the sample's usual one.
+
+    On raw Affymetrix signals the absent allele's background counts for more where there is less
+    DNA, which would pass for imbalance. Normalised BAF shows none of this, and is left alone.
+    """
+    counts = count_bins(bins, fit.cuts)
+    inwards = (counts + counts[:, ::-1])[:, : BINS // 2]
+    snps = inwards.sum(axis=1)
+    if np.count_nonzero(snps >= FEWEST_SNPS) < 2:
+        return None
+    # The outer half of a segment's SNPs is homozygous, whatever its copies.
+    outer = np.diff(np.minimum(inwards.cumsum(axis=1), snps[:, None] / 2), prepend=0)
+    gaps = outer @ VALUES[: BINS // 2] / np.maximum(snps / 2, 1)
+    weights = snps * (snps >= FEWEST_SNPS)
+    deficits = np.clip(np.average(fit.levels, weights=weights) - fit.levels, -1, 1)
+    gap = np.average(gaps, weights=weights)
+    if gap < NORMALISED_GAP or np.average(gaps > 0.25, weights=weights) > 0.1:
+        return None
+    slope = np.average(deficits * np.log2(np.maximum(gaps, 0.01) / gap), weights=weights)
+    slope /= np.average(deficits**2, weights=weights) + 1e-3
+    # Background alone gives a slope of 1, less what LOH hides.
+    return 2 ** (np.clip(1.5 * slope, 0, 1) * deficits)
 
 
 @kernel
-def _bin_baf(baf: NDArray[np.float32], rows: Indices) -> Bins:
+def _bin_baf(baf: NDArray[np.float32], rows: Indices, cuts: Indices, dilutions: Floats) -> Bins:
     bins = np.empty(len(rows), np.uint8)
-    for probe in range(len(rows)):
-        value = baf[rows[probe]]
-        bins[probe] = int(min(max(value * BINS, 0), BINS - 1)) if -1 < value < 2 else NO_BAF
+    for segment in range(len(dilutions)):
+        excess = dilutions[segment] - 1
+        for probe in range(cuts[segment], cuts[segment + 1]):
+            value = baf[rows[probe]]
+            side = min(max(2 * value - 1, -1), 1)
+            shift = side * excess * (1 - abs(side)) / (2 + 2 * excess * abs(side))
+            # Balanced SNPs have no absent allele, so the shift fades out towards 0.5.
+            place = (value + shift * min((side / 0.4) ** 2, 1)) * BINS
+            bins[probe] = int(min(max(place, 0), BINS - 1)) if -1 < value < 2 else NO_BAF
     return bins
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from karyoseg.calling.purity import Anchor
+from karyoseg.calling.grid import Anchor
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import Genome
 from karyoseg.genome.regions import parse_region

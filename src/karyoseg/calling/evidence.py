@@ -6,7 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from karyoseg.calling.baf import NO_BAF, BafResponse, Bins, count_bins, softmax
+from karyoseg.calling.baf import (
+    NO_BAF,
+    NORMALISED_GAP,
+    BafResponse,
+    Bins,
+    count_bins,
+    imbalance_of,
+    softmax,
+)
 from karyoseg.calling.chain import Signal
 from karyoseg.jit import kernel
 from karyoseg.segmentation import noise
@@ -21,6 +29,8 @@ WAVE_PROBES = 16
 OUTLIER_SDS = 3.0
 # Dye bias moves the middle of the heterozygous bands by about this much between segments.
 CENTRE_SCATTER = 0.015
+# In raw BAF, a loss blurs the homozygous SNPs into the others: by this share for each unit of log2.
+DILUTED_SCATTER = 0.6
 FEWEST_SEGMENT_SNPS = 5
 UNKNOWN = 1e6
 
@@ -29,8 +39,7 @@ UNKNOWN = 1e6
 class Evidence:
     """One entry a segment, or a group of segments.
 
-    `spread` is the root mean square distance of heterozygous SNPs from their centre. Unlike the
-    imbalance it is measured well near balance. Without BAF its variance is `UNKNOWN`.
+    Without BAF, the variance of `spread` is `UNKNOWN`.
     """
 
     probes: Floats
@@ -47,6 +56,21 @@ class Evidence:
     def __getitem__(self, rows: np.ndarray) -> Self:
         return replace(self, **{f.name: getattr(self, f.name)[rows] for f in fields(self)})
 
+    @classmethod
+    def flat(cls) -> Self:
+        """A whole genome at level 0, without BAF."""
+        return cls(*np.array([[1e6, 3e9, 0, LEVEL_SCATTER**2, 0, UNKNOWN, 0]]).T)
+
+    @property
+    def median_level(self) -> float:
+        return float(np.quantile(self.level, 0.5, weights=self.probes, method="inverted_cdf"))
+
+    def steps(self) -> Floats:
+        """`[level or spread, cut]`: the step between neighbours, in standard errors."""
+        variances = np.stack([self.level_variance, self.spread_variance])
+        steps = np.abs(np.diff([self.level, self.spread]))
+        return steps / np.sqrt(variances[:, 1:] + variances[:, :-1])
+
     @property
     def has_baf(self) -> np.ndarray:
         return self.spread_variance < UNKNOWN
@@ -59,6 +83,11 @@ class Measurements:
     segmentation: Segmentation
     bins: Bins | None = None
     response: BafResponse | None = None
+
+    @property
+    def cuts(self) -> Indices:
+        """The method's own cuts."""
+        return self.segmentation.fit.cuts
 
     @cached_property
     def probe_sd(self) -> float:
@@ -103,38 +132,41 @@ class Measurements:
 
     def evidence(self, cuts: Indices) -> Evidence:
         probes, positions = np.diff(cuts).astype(np.float64), self.segmentation.track.positions
-        if self.bins is None or self.response is None:
-            alleles = np.zeros(len(probes)), np.full(len(probes), UNKNOWN), np.zeros(len(probes))
-        else:
-            alleles = _spreads(count_bins(self.bins, cuts), *self._spread_grid)
+        levels = self.levels(cuts)
         return Evidence(
             probes,
             positions[cuts[1:] - 1] - positions[cuts[:-1]] + 1.0,
-            self.levels(cuts),
+            levels,
             self.level_variance(probes) + LEVEL_SCATTER**2,
-            *alleles,
+            *self._alleles(cuts, np.average(levels, weights=probes) - levels),
         )
+
+    def _alleles(self, cuts: Indices, deficits: Floats) -> tuple[Floats, Floats, Floats]:
+        """Each segment's spread, the variance of that, and its centre."""
+        if self.bins is None or self.response is None:
+            return np.zeros(len(deficits)), np.full(len(deficits), UNKNOWN), np.zeros(len(deficits))
+        counts = count_bins(self.bins, cuts)
+        log_densities, log_prior, spreads, centres = self._spread_grid
+        posterior = softmax(counts @ log_densities + log_prior)
+        spread = posterior @ spreads
+        variance = posterior @ spreads**2 - spread**2
+        variance += SPREAD_SCATTER**2 + (RELATIVE_SPREAD_SCATTER * spread) ** 2
+        if 0.5 - self.response.reach > NORMALISED_GAP:
+            imbalance = imbalance_of(spread, self.response.sd)
+            variance += (DILUTED_SCATTER * deficits.clip(0, 1) * imbalance**2 / spread) ** 2
+        variance[counts.sum(axis=1) < FEWEST_SEGMENT_SNPS] = UNKNOWN
+        return spread, variance, posterior @ centres
 
     @cached_property
     def _spread_grid(self) -> tuple[Floats, Floats, Floats, Floats]:
         """For each pair of imbalance and centre: log densities, log prior, spread and centre."""
         assert self.response is not None
-        imbalances, offsets = np.meshgrid(self.response.imbalances(0.01), np.arange(-2, 3.0))
-        imbalances, offsets = imbalances.ravel(), offsets.ravel()
-        centres = self.response.centre + CENTRE_SCATTER * offsets
-        densities = self.response.densities(imbalances, centres)
-        return np.log(densities).T, -(offsets**2), np.hypot(imbalances, self.response.sd), centres
-
-
-def _spreads(
-    counts: Floats, log_densities: Floats, log_prior: Floats, spreads: Floats, centres: Floats
-) -> tuple[Floats, Floats, Floats]:
-    posterior = softmax(counts @ log_densities + log_prior)
-    spread = posterior @ spreads
-    variance = posterior @ spreads**2 - spread**2
-    variance += SPREAD_SCATTER**2 + (RELATIVE_SPREAD_SCATTER * spread) ** 2
-    variance[counts.sum(axis=1) < FEWEST_SEGMENT_SNPS] = UNKNOWN
-    return spread, variance, posterior @ centres
+        response = self.response
+        narrow = response.sd * np.array([0.8, 0.87, 0.94])
+        axes = np.meshgrid(np.append(narrow, response.spreads(0.0125)), np.arange(-2, 3.0))
+        spreads, offsets = (axis.ravel() for axis in axes)
+        centres = response.centre + CENTRE_SCATTER * offsets
+        return np.log(response.densities(spreads, centres)).T, -(offsets**2), spreads, centres
 
 
 @kernel

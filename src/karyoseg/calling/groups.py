@@ -3,6 +3,7 @@
 import numpy as np
 
 from karyoseg.calling.evidence import UNKNOWN, Evidence
+from karyoseg.calling.mixture import BROAD_LENGTH
 from karyoseg.jit import kernel
 from karyoseg.segmentation.track import Floats, Indices
 
@@ -11,8 +12,8 @@ MOST_GROUPS = 24
 SAME_GROUP = 9.0
 
 
-def group_segments(segments: Evidence) -> Evidence:
-    """The groups, largest first. A group's `length` is that of its longest segment."""
+def group_segments(segments: Evidence) -> tuple[Evidence, Floats]:
+    """The groups, largest first, and how many broad segments each has."""
     segments = segments[np.argsort(-segments.probes, kind="stable")]
     points = np.column_stack([segments.level, segments.spread])
     precisions = 1 / np.column_stack([segments.level_variance, segments.spread_variance])
@@ -29,7 +30,7 @@ def group_segments(segments: Evidence) -> Evidence:
 
     groups = Evidence(
         probes=np.bincount(labels, segments.probes).astype(np.float64),
-        length=-least(-segments.length),
+        length=np.bincount(labels, segments.length).astype(np.float64),
         level=mean(segments.level, segments.level_variance),
         # What one state's segments share does not average out, so the best of them sets the error.
         level_variance=least(segments.level_variance),
@@ -37,7 +38,8 @@ def group_segments(segments: Evidence) -> Evidence:
         spread_variance=least(segments.spread_variance),
         centre=mean(segments.centre, segments.spread_variance),
     )
-    return groups[np.argsort(-groups.probes, kind="stable")]
+    order = np.argsort(-groups.probes, kind="stable")
+    return groups[order], np.bincount(labels, segments.length >= BROAD_LENGTH)[order].astype(float)
 
 
 @kernel

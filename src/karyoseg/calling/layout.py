@@ -41,15 +41,17 @@ class Layout:
     def places(self, probes: Indices) -> Indices:
         return self.kinds[np.searchsorted(self.borders, probes, "right") - 1]
 
+    def segment_places(self, cuts: Indices) -> Indices:
+        return self.places((cuts[:-1] + cuts[1:]) // 2)
+
     def positions(self, name: str) -> Indices:
         return self.track.positions[self._rows(name)]
 
-    def y_noise(self) -> float:
-        """The noise of Y over that of the whole sample."""
-        rows, track = self._rows("Y"), self.track
+    def noise_of(self, name: str) -> float:
+        rows, track = self._rows(name), self.track
         bounds = np.array([0, rows.stop - rows.start])
-        y = Track(track.values[rows], track.positions[rows], bounds, track.weights[rows])
-        return noise.probe_sd(y) / max(noise.probe_sd(track), 1e-9) if len(y) else 0.0
+        part = Track(track.values[rows], track.positions[rows], bounds, track.weights[rows])
+        return noise.probe_sd(part) if len(part) else 0.0
 
     def _rows(self, name: str) -> slice:
         if name not in self.names:

@@ -19,6 +19,16 @@ STATE_COSTS[TOTAL == 0] = 4.0
 BACKGROUND_COPIES = 0.2
 # Platforms follow the formulas below only to within these shares.
 LEVEL_TOLERANCE, IMBALANCE_TOLERANCE = 0.1, 0.08
+# Shorter changes may be inherited, and say nothing of purity.
+BROAD_LENGTH = 3e6
+# Without BAF, a shift in level below this cannot be told from the array's own unevenness.
+SMALLEST_SHIFT = 0.1
+# A clone this large is taken to be the whole sample.
+WHOLE_SAMPLE = 0.9
+
+
+def state_index(major: int, minor: int) -> int:
+    return int(np.flatnonzero((major == MAJOR) & (minor == MINOR))[0])
 
 
 def ideal_log2(copies: Floats | float, expected: Floats | float = 2) -> Floats:
@@ -26,17 +36,15 @@ def ideal_log2(copies: Floats | float, expected: Floats | float = 2) -> Floats:
     return np.log2(np.maximum(copies, BACKGROUND_COPIES) / expected)
 
 
-def expected_spread(
-    major: Floats, minor: Floats, typical: Floats | float, reach: Floats | float, sd: float
-) -> Floats:
-    """The spread of BAF for these mean copies of each allele.
+def bend(ratio: Floats, curvature: Floats | float) -> Floats:
+    """Illumina arrays flatten gains, with negative curvature, and Affymetrix arrays losses."""
+    return ratio * (1 + curvature * np.clip(ratio, -1, 1))
 
-    `reach` holds at the sample's `typical` copies. Background pulls BAF further in where there is
-    less DNA.
-    """
+
+def expected_spread(major: Floats, minor: Floats, reach: Floats | float, sd: float) -> Floats:
+    """The spread of BAF for these mean copies of each allele."""
     copies = np.maximum(major + minor, BACKGROUND_COPIES)
-    reach_here = np.maximum(0.5 - (0.5 - reach) * np.sqrt(typical / copies), 0.1)
-    return np.hypot(reach_here * np.abs(major - minor) / copies, sd)
+    return np.hypot(reach * np.abs(major - minor) / copies, sd)
 
 
 @dataclass(frozen=True)
@@ -46,16 +54,24 @@ class Solution:
     purity: float
     ploidy: float
     compression: float
+    curvature: float
     # The input's level at two copies.
     baseline: float
+    # The input's level at which the fit was pinned: that of its largest group of segments.
+    anchor: float
     reach: float
     # The spread of BAF at balance.
     baf_sd: float
-    # The mean copies of the sample's largest group of segments.
-    typical_copies: float
     probability: float = 1.0
+
+    def level_of(self, copies: Floats | float, expected: float = 2) -> Floats:
+        """The level of a sample's mean copies, above that of the expected ones."""
+        return self.compression * bend(ideal_log2(copies, expected), self.curvature)
 
     def copies_at(self, level: Floats, expected: Floats | float = 2) -> Floats:
         """The clone's copies, unrounded, at a level above that of the expected copies."""
-        mean = expected * 2 ** np.minimum(level / self.compression, 9)
+        ratios = np.linspace(-4, 9, 131)
+        mean = expected * 2 ** np.interp(
+            level / self.compression, bend(ratios, self.curvature), ratios
+        )
         return (mean - (1 - self.purity) * expected) / self.purity

@@ -1,60 +1,69 @@
 """Find the purity, ploidy and platform response that put most of a genome at whole copies."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from karyoseg.calling.baf import softmax
-from karyoseg.calling.evidence import Evidence
+from karyoseg.calling.baf import imbalance_of, softmax
+from karyoseg.calling.evidence import LEVEL_SCATTER, Evidence
+from karyoseg.calling.grid import Anchor, Grid, Points, Scores
 from karyoseg.calling.groups import group_segments
 from karyoseg.calling.mixture import (
     IMBALANCE_TOLERANCE,
     LEVEL_TOLERANCE,
     MAJOR,
     MINOR,
+    SMALLEST_SHIFT,
     STATE_COSTS,
     TOTAL,
     Solution,
-    expected_spread,
     ideal_log2,
 )
-from karyoseg.jit import kernel
 from karyoseg.profile import SampleFacts
-from karyoseg.segmentation.track import Floats, Indices
+from karyoseg.segmentation.track import Floats
 
 PURITIES = np.arange(10, 101, 2) / 100
-COMPRESSIONS = np.geomspace(0.3, 1.1, 15)
+CURVATURES = np.array([0, -0.2, 0.15])
+# Where no homozygous SNPs show how far pure LOH reaches.
+REACHES = np.array([0.5, 0.42, 0.35])
+# The copies that the largest group of segments may have. Doubling does not show without BAF.
+MAIN_COPIES, MAIN_COPIES_WITHOUT_BAF = np.arange(1, 7), np.arange(1, 4)
 # Arrays give about half the ideal log2 ratio, and sequencing all of it.
 USUAL_COMPRESSION, COMPRESSION_SCATTER = 0.65, 0.3
-# Heterozygous SNPs may fall short of the homozygous ones even in pure LOH.
-REACH_SHARES = np.array([1, 0.85, 0.7])
-# The copies that the largest group of segments may have.
-MAIN_COPIES = np.arange(1, 7)
-# Costs are in log likelihood. Many samples are pure; a group may fit no whole state.
-PURE_BONUS, MISFIT_COST, MISFIT_COST_WITHOUT_BAF = 2.0, 7.0, 4.5
+
+# Costs and bonuses are in log likelihood. Many samples are pure, and many inputs are already at 0
+# for two copies.
+PURE_BONUS, INPUT_LEVEL_BONUS = 2.0, 4.0
+# A group may be a subclone, but the more segments share its place the less that is chance.
+MISFIT_COST, MISFIT_MEMBER_COST = 4.5, 1.7
+# Where one group has this share, two gains of one allele cost more: a mosaic gain beside a full
+# one is likelier than four copies beside three.
+NEARLY_NORMAL, REPEATED_GAIN_COST = 0.8, 6.0
+# Without BAF, four or more copies cost this much more, so that a lone step is one copy.
+SECOND_GAIN_COST = 1.5
+# There, a level with more than this share of the genome is two copies, ever more surely.
+DOMINANT_SHARE, DOMINANT_COST = 0.6, 40.0
+
 # A group with this share of the probes counts once; others by the root of their share.
 UNIT_SHARE = 0.03
-# Smaller groups, and those of shorter segments, may be inherited and say nothing of purity.
-BROAD_SHARE, BROAD_LENGTH = 0.004, 3e6
-# Without BAF, a shift below this cannot be told from the array's own unevenness.
-SMALLEST_SHIFT = 0.1
+# Groups with a smaller share say nothing of purity.
+BROAD_SHARE = 0.004
+# No cell lives without any copy of this many bases.
+VITAL_LENGTH = 25e6
+# Any change but doubling unbalances BAF, so a balanced group must shift this far to count.
+SMALLEST_BALANCED_SHIFT = 0.2
+
 MOST_SOLUTIONS = 5
 LANDSCAPE_PLOIDIES = np.arange(10, 61) / 10
 LANDSCAPE_SCHEMA = dict.fromkeys(("purity", "ploidy", "score"), pl.Float64)
 
 
-class Anchor(NamedTuple):
-    """A level of the input, and the copies that it may stand for."""
-
-    level: float
-    copies: Indices
-
-
 class Platform(NamedTuple):
-    # None without BAF.
-    baf_sd: float | None
+    # The SD of balanced BAF; 0 without BAF.
+    baf_sd: float
     # None if no homozygous SNPs show it.
     reach: float | None
 
@@ -67,191 +76,136 @@ class PurityFit:
     aberrant: bool
     # Whether any change at all shows the platform's compression.
     responsive: bool
-    landscape: pl.DataFrame = field(default_factory=lambda: pl.DataFrame(schema=LANDSCAPE_SCHEMA))
+    landscape: pl.DataFrame
 
 
 def fit_purity(
     segments: Evidence, platform: Platform, facts: SampleFacts, anchor: Anchor | None
 ) -> PurityFit:
     """`segments` are the autosomal ones, and `anchor` is the baseline that the sheet states."""
-    groups = group_segments(segments)
+    groups, members = group_segments(segments)
     shares = groups.probes / segments.probes.sum()
-    broad = (shares >= BROAD_SHARE) & ((groups.length >= BROAD_LENGTH) | (shares >= UNIT_SHARE))
+    platform = platform._replace(baf_sd=_balanced_spread(groups, shares, platform.baf_sd))
+    broad = ((shares >= BROAD_SHARE) & (members > 0)) | (shares >= UNIT_SHARE)
+    shifted, imbalanced = _find_changes(groups, platform)
+    broad &= shifted | groups.has_baf
     broad[0] = True
-    baf_sd = _balanced_spread(groups, shares, platform)
-    shifted = np.abs(groups.level - groups.level[0]) > np.maximum(
-        SMALLEST_SHIFT, 3 * np.sqrt(groups.level_variance)
-    )
-    imbalanced = groups.spread - baf_sd > 4 * np.sqrt(groups.spread_variance)
-    if platform.reach is not None:  # homozygosity alone may be inherited
-        imbalanced &= groups.spread < platform.reach - baf_sd
     aberrant = bool((broad & (shifted | imbalanced)).any())
     if aberrant:
-        groups, shares = groups[broad], shares[broad]
-    weights = np.sqrt(shares / UNIT_SHARE) if aberrant else np.ones(len(groups))
-    free = aberrant or facts.ploidy is not None
-    anchor = anchor or Anchor(float(groups.level[0]), MAIN_COPIES if free else np.array([2]))
-    purities = PURITIES if aberrant else np.ones(1)
-    grid = _Grid(
-        purities if facts.purity is None else np.array([facts.purity]),
-        anchor,
-        (platform.reach or 0.5)
-        * REACH_SHARES[: None if platform.baf_sd and not platform.reach else 1],
-        baf_sd,
-    )
-    scores, ploidies, readings = grid.score(groups, weights, shares, platform)
-    scores += grid.log_prior(platform, _keeps_input_level(segments), facts)
+        if not platform.baf_sd:  # groups too near the largest to be a change are part of it
+            shares[0] += shares[1:][~shifted[1:]].sum()
+        groups, shares, members = groups[broad], shares[broad], members[broad]
+    grid = _make_grid(groups, platform, facts, anchor, aberrant)
+    points = _points(groups, shares, members, platform, grid.anchor)
+    if not aberrant:  # small inherited changes are then all that shows the compression
+        points = points._replace(weight=np.ones(len(groups)))
+    repeated_gains = (MINOR == 1) & (MAJOR > 2) & (shares[0] > NEARLY_NORMAL)
+    costs = STATE_COSTS + REPEATED_GAIN_COST * repeated_gains
+    if not platform.baf_sd and facts.ploidy is None:
+        costs += SECOND_GAIN_COST * (TOTAL > 3)
+    scores = grid.score(points, costs)
+    total = scores.log_likelihood + _log_prior(grid, segments, shares[0], facts)
     if facts.ploidy is not None:
-        scores -= 0.5 * ((ploidies - facts.ploidy) / 0.05) ** 2
-    solutions = grid.solutions(scores, ploidies, readings)
-    if not aberrant or platform.baf_sd is None:
-        return PurityFit(solutions, aberrant, bool(shifted.any()))
-    return PurityFit(solutions, True, bool(shifted.any()), grid.landscape(scores, ploidies))
+        total -= 0.5 * ((scores.ploidy - facts.ploidy) / 0.05) ** 2
+    landscape = pl.DataFrame(schema=LANDSCAPE_SCHEMA)
+    if aberrant and platform.baf_sd:
+        landscape = _landscape(grid, scores, total)
+    return PurityFit(_solutions(grid, scores, total), aberrant, bool(shifted.any()), landscape)
 
 
-def _balanced_spread(groups: Evidence, shares: Floats, platform: Platform) -> float:
+def _balanced_spread(groups: Evidence, shares: Floats, sd: float) -> float:
     """The narrowest large group's spread, unless it is too wide to be one band."""
-    if platform.baf_sd is None:
-        return 0.0
     narrowest = groups.spread[groups.has_baf & (shares >= UNIT_SHARE)].min(initial=1)
-    return float(narrowest) if narrowest < 1.2 * platform.baf_sd else platform.baf_sd
+    return float(narrowest) if narrowest < 1.2 * sd else sd
 
 
-def _keeps_input_level(segments: Evidence) -> bool:
-    """Whether the input's 0 says anything: it does not if the sample was centred on itself."""
-    median = np.quantile(segments.level, 0.5, weights=segments.probes, method="inverted_cdf")
-    return bool(
-        abs(median) > 0.05 and abs(np.average(segments.level, weights=segments.probes)) > 0.03
+def _is_homozygous(groups: Evidence, platform: Platform) -> NDArray[np.bool_]:
+    return groups.spread > (platform.reach or 1) - platform.baf_sd
+
+
+def _find_changes(
+    groups: Evidence, platform: Platform
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which groups differ from the largest in level, and which are imbalanced."""
+    shifts = np.abs(groups.level - groups.level[0])
+    widening = (groups.spread - platform.baf_sd) / np.sqrt(groups.spread_variance)
+    shifted = shifts > np.maximum(SMALLEST_SHIFT, 3 * np.sqrt(groups.level_variance))
+    shifted &= (widening > 2) | ~groups.has_baf | (shifts > SMALLEST_BALANCED_SHIFT)
+    return shifted, (widening > 4) & ~_is_homozygous(groups, platform)
+
+
+def _make_grid(
+    groups: Evidence, platform: Platform, facts: SampleFacts, anchor: Anchor | None, aberrant: bool
+) -> Grid:
+    has_baf = platform.baf_sd > 0
+    copies = MAIN_COPIES if has_baf else MAIN_COPIES_WITHOUT_BAF
+    purities, curvatures = PURITIES, CURVATURES if has_baf else CURVATURES[:1]
+    if not aberrant:
+        copies, purities, curvatures = np.array([2]), np.ones(1), CURVATURES[:1]
+    return Grid(
+        purities if facts.purity is None else np.array([facts.purity]),
+        anchor or Anchor(float(groups.level[0]), copies if facts.ploidy is None else MAIN_COPIES),
+        curvatures,
+        np.array([platform.reach]) if platform.reach else REACHES if has_baf else REACHES[:1],
+        platform.baf_sd,
     )
 
 
-class _Grid:
-    """Every candidate solution, on the axes purity, anchor's copies, compression and reach."""
-
-    def __init__(self, purities: Floats, anchor: Anchor, reaches: Floats, baf_sd: float) -> None:
-        self.purities, self.reaches, self.baf_sd = purities, reaches, baf_sd
-        self.anchor = anchor
-        self.purity = purities[:, None, None, None]
-        self.compression = COMPRESSIONS[:, None]
-        self.typical = self.purity * anchor.copies[:, None, None] + 2 * (1 - self.purity)
-        self.baseline = anchor.level - self.compression * ideal_log2(self.typical)
-        self.shape = len(purities), len(anchor.copies), len(COMPRESSIONS), len(reaches)
-
-    def score(
-        self, groups: Evidence, weights: Floats, shares: Floats, platform: Platform
-    ) -> tuple[Floats, Floats, Indices]:
-        """Each candidate's log likelihood, its ploidy, and a digest of the states that it gives."""
-        major, minor = (self.purity * copies + 1 - self.purity for copies in (MAJOR, MINOR))
-        spreads = expected_spread(major, minor, self.typical, self.reaches[:, None], self.baf_sd)
-        distance = groups.level - self.anchor.level
-        imbalance = np.sqrt(np.maximum(groups.spread**2 - self.baf_sd**2, 0))
-        spread_tolerance = IMBALANCE_TOLERANCE * imbalance**2 / np.maximum(groups.spread, 1e-6)
-        points = np.column_stack(
-            [
-                groups.level,
-                0.5 / (groups.level_variance + (LEVEL_TOLERANCE * distance) ** 2),
-                groups.spread,
-                0.5 / (groups.spread_variance + spread_tolerance**2),
-                weights,
-                shares / shares.sum(),
-            ]
-        )
-        scores, ploidies = np.zeros(self.shape), np.zeros(self.shape)
-        readings = np.zeros(self.shape, np.int64)
-        _score_grid(
-            points,
-            np.ascontiguousarray(ideal_log2(major + minor)[:, 0, 0]),
-            np.ascontiguousarray(self.baseline[..., 0]),
-            spreads,
-            MISFIT_COST_WITHOUT_BAF if platform.baf_sd is None else MISFIT_COST,
-            scores,
-            ploidies,
-            readings,
-        )
-        return scores, ploidies, readings
-
-    def log_prior(self, platform: Platform, keeps_input_level: bool, facts: SampleFacts) -> Floats:
-        prior = np.zeros(self.shape) + PURE_BONUS * (self.purity == 1)
-        prior -= 0.5 * (np.log(self.compression / USUAL_COMPRESSION) / COMPRESSION_SCATTER) ** 2
-        prior -= np.arange(len(self.reaches)) * 0.5
-        if keeps_input_level:
-            prior += 4 * np.exp(-0.5 * (self.baseline / 0.05) ** 2)
-        if platform.baf_sd is None and facts.purity is None:
-            prior -= 100 * (self.compression * ideal_log2(2 + self.purity) < SMALLEST_SHIFT)
-        return prior
-
-    def solutions(self, scores: Floats, ploidies: Floats, readings: Indices) -> list[Solution]:
-        """The best candidate of each reading, with the probability of all that share it."""
-        posterior = softmax(scores.ravel())
-        likely = np.flatnonzero(posterior > posterior.max() * 1e-12)
-        likely = likely[np.argsort(-posterior[likely], kind="stable")]
-        _, best, members = np.unique(readings.ravel()[likely], True, True)
-        mass = np.bincount(members, posterior[likely])
-        found = []
-        for reading in np.argsort(-mass, kind="stable")[:MOST_SOLUTIONS]:
-            at = purity, copies, compression, reach = np.unravel_index(
-                likely[best[reading]], self.shape
-            )
-            found.append(
-                Solution(
-                    float(self.purities[purity]),
-                    float(ploidies[at]),
-                    float(COMPRESSIONS[compression]),
-                    float(self.baseline[purity, copies, compression, 0]),
-                    float(self.reaches[reach]),
-                    self.baf_sd,
-                    float(self.typical[purity, copies, 0, 0]),
-                    float(mass[reading]),
-                )
-            )
-        return found
-
-    def landscape(self, scores: Floats, ploidies: Floats) -> pl.DataFrame:
-        """The best score near each purity and ploidy."""
-        column = np.rint((ploidies - LANDSCAPE_PLOIDIES[0]) * 10).astype(np.int64)
-        inside = (column >= 0) & (column < len(LANDSCAPE_PLOIDIES))
-        cell = np.arange(self.shape[0])[:, None, None, None] * len(LANDSCAPE_PLOIDIES) + column
-        best = np.full(self.shape[0] * len(LANDSCAPE_PLOIDIES), np.nan)
-        np.fmax.at(best, cell[inside], scores[inside] - scores.max())
-        purity, ploidy = np.meshgrid(self.purities, LANDSCAPE_PLOIDIES, indexing="ij")
-        columns = {"purity": purity.ravel(), "ploidy": ploidy.ravel(), "score": best}
-        return pl.DataFrame(columns, nan_to_null=True)
+def _points(
+    groups: Evidence, shares: Floats, members: Floats, platform: Platform, anchor: Anchor
+) -> Points:
+    level_error = LEVEL_TOLERANCE * (groups.level - anchor.level)
+    imbalance = imbalance_of(groups.spread, platform.baf_sd)
+    spread_error = IMBALANCE_TOLERANCE * imbalance**2 / (groups.spread + 1e-9)
+    return Points(
+        level=groups.level,
+        level_scale=0.5 / (groups.level_variance + LEVEL_SCATTER**2 + level_error**2),
+        spread=groups.spread,
+        spread_scale=0.5 / (groups.spread_variance + spread_error**2),
+        weight=np.sqrt(shares / UNIT_SHARE),
+        share=shares / shares.sum(),
+        misfit_cost=MISFIT_COST + MISFIT_MEMBER_COST * members.clip(1, 5) * groups.has_baf,
+        vital=1.0 * (groups.length >= VITAL_LENGTH),
+        somatic=1.0 - _is_homozygous(groups, platform),
+        defining=1.0 * ((shares >= UNIT_SHARE) | (np.arange(len(groups)) < 2)),
+    )
 
 
-@kernel
-def _score_grid(
-    points: Floats,
-    ideal: Floats,
-    baselines: Floats,
-    spreads: Floats,
-    misfit_cost: float,
-    scores: Floats,
-    ploidies: Floats,
-    readings: Indices,
-) -> None:
-    """Give each group its cheapest state under each candidate."""
-    for purity, copies, compression, reach in np.ndindex(scores.shape):
-        score, ploidy, reading = 0.0, 0.0, 0
-        for group in range(len(points)):
-            level = points[group, 0] - baselines[purity, copies, compression]
-            cost, state, nearest, total = misfit_cost, -1, np.inf, 0
-            for other in range(len(TOTAL)):
-                miss = level - COMPRESSIONS[compression] * ideal[purity, other]
-                level_cost = miss * miss * points[group, 1]
-                if level_cost < nearest:
-                    nearest, total = level_cost, TOTAL[other]
-                if level_cost < cost:
-                    miss = points[group, 2] - spreads[purity, copies, reach, other]
-                    full = level_cost + miss * miss * points[group, 3] + STATE_COSTS[other]
-                    if full < cost:
-                        cost, state = full, other
-                elif miss < 0:
-                    break
-            if state >= 0:
-                total = TOTAL[state]
-            score -= points[group, 4] * cost
-            ploidy += points[group, 5] * total
-            if points[group, 5] >= UNIT_SHARE or group < 2:
-                reading = reading * 31 + total
-        at = purity, copies, compression, reach
-        scores[at], ploidies[at], readings[at] = score, ploidy, reading
+def _log_prior(grid: Grid, segments: Evidence, main_share: float, facts: SampleFacts) -> Floats:
+    prior = np.zeros(grid.shape) + PURE_BONUS * (grid.purity == 1)
+    prior -= 0.5 * (np.log(grid.compression / USUAL_COMPRESSION) / COMPRESSION_SCATTER) ** 2
+    prior -= (grid.curvature != 0) + 0.5 * np.arange(len(grid.reaches))
+    # The input's 0 says nothing if the sample was centred on its own median or mean.
+    mean = np.average(segments.level, weights=segments.probes)
+    if abs(segments.median_level) > 0.05 and abs(mean) > 0.03:
+        prior += INPUT_LEVEL_BONUS * np.exp(-0.5 * (grid.baseline / 0.05) ** 2)
+    elif not grid.baf_sd and facts.ploidy is None:
+        prior -= (1 + DOMINANT_COST * max(main_share - DOMINANT_SHARE, 0)) * (grid.copies != 2)
+    if not grid.baf_sd and facts.purity is None:
+        prior -= 100 * (grid.compression * ideal_log2(2 + grid.purity) < SMALLEST_SHIFT)
+    return prior
+
+
+def _solutions(grid: Grid, scores: Scores, total: Floats) -> list[Solution]:
+    """The best candidate of each reading, with the probability of all that share it."""
+    posterior = softmax(total.ravel())
+    likely = np.flatnonzero(posterior > posterior.max() * 1e-12)
+    likely = likely[np.argsort(-posterior[likely], kind="stable")]
+    _, best, readings = np.unique(scores.reading.flat[likely], True, True)
+    mass = np.bincount(readings, posterior[likely])
+    return [
+        grid.solution(likely[best[reading]], scores, float(mass[reading]))
+        for reading in np.argsort(-mass, kind="stable")[:MOST_SOLUTIONS]
+    ]
+
+
+def _landscape(grid: Grid, scores: Scores, total: Floats) -> pl.DataFrame:
+    """The best score near each purity and ploidy."""
+    purity, ploidy = np.meshgrid(grid.purity.ravel(), LANDSCAPE_PLOIDIES, indexing="ij")
+    column = np.rint((scores.ploidy - LANDSCAPE_PLOIDIES[0]) * 10).astype(np.int64)
+    inside = (column >= 0) & (column < len(LANDSCAPE_PLOIDIES))
+    cell = np.arange(len(purity)).reshape(grid.purity.shape) * len(LANDSCAPE_PLOIDIES) + column
+    best = np.full(purity.size, np.nan)
+    np.fmax.at(best, cell[inside], total[inside] - total.max())
+    columns = {"purity": purity.ravel(), "ploidy": ploidy.ravel(), "score": best}
+    return pl.DataFrame(columns, nan_to_null=True)

@@ -1,12 +1,13 @@
 """A sample's sex, and the copies that it leads us to expect of each segment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from karyoseg.calling.candidates import Expectation
 from karyoseg.calling.evidence import Evidence
-from karyoseg.calling.mixture import TOTAL, Solution, ideal_log2
-from karyoseg.calling.states import WHOLE_SAMPLE, Caller
+from karyoseg.calling.mixture import WHOLE_SAMPLE, Solution
+from karyoseg.calling.states import weigh_candidates
 from karyoseg.profile import Sex
 from karyoseg.segmentation.track import Floats
 
@@ -17,10 +18,12 @@ ABSENT_Y = -0.5
 # Probes with nothing to bind are noisier than the others by more than this factor.
 NOISY_Y = 1.4
 FEWEST_PROBES = 3
+# Arrays with fewer probes on X are of clones, hybridised against one person of either sex.
+CLONE_ARRAY_PROBES = 200
 # A reference of the other sex moves a whole chromosome by up to one ideal doubling.
-HOME_RANGES = {2: (-0.1, 1.1), 1: (-1.15, 0.3)}
-# How much likelier an unmoved chromosome is than one moved to any given level.
-UNMOVED_ODDS = 10
+HOME_RANGES = {2: (-0.05, 1.05), 1: (-1.1, 0.25)}
+# How likely it is that the chromosome is unmoved, moved by one copy, or at any one other level.
+HOME_PRIORS = np.array([1, 0.2, 0.1])
 
 
 @dataclass(frozen=True)
@@ -30,24 +33,25 @@ class SexSigns:
     x_level: float | None
     x_is_heterozygous: bool | None
     has_y: bool | None
+    is_clone_array: bool
 
 
 def read_signs(
     x: Evidence, y: Evidence, y_noise: float, solution: Solution, reach: float | None
 ) -> SexSigns:
     """`y_noise` is Y's noise over the whole sample's; `reach` is where homozygous SNPs lie."""
-    x_level = main_level(x) - solution.baseline if x.probes.sum() >= FEWEST_PROBES else None
+    x_level = x.median_level - solution.baseline if x.probes.sum() >= FEWEST_PROBES else None
     heterozygous = has_y = None
     known = x[x.spread_variance < 0.05**2]
     if len(known) and known.probes.sum() > 0.25 * x.probes.sum():
         split = known.spread < (reach or 1) - 1.5 * solution.baf_sd
         heterozygous = bool(np.average(split, weights=known.probes) > 0.25)
     if y.probes.sum() >= FEWEST_PROBES:
-        if main_level(y) - solution.baseline < min(x_level or 0, 0) + ABSENT_Y:
+        if y.median_level - solution.baseline < min(x_level or 0, 0) + ABSENT_Y:
             has_y = False
         elif y_noise < NOISY_Y:
             has_y = True
-    return SexSigns(x_level, heterozygous, has_y)
+    return SexSigns(x_level, heterozygous, has_y, x.probes.sum() < CLONE_ARRAY_PROBES)
 
 
 def infer_sex(signs: SexSigns, tumour_purity: float | None) -> tuple[Sex | None, str | None]:
@@ -68,27 +72,23 @@ def infer_sex(signs: SexSigns, tumour_purity: float | None) -> tuple[Sex | None,
         return "female", None
     if signs.x_level < LOW_X or (signs.has_y and signs.x_level < -2 * LOW_X):
         return "male", None
+    if signs.x_level > -2 * LOW_X:
+        return "female", None
+    if signs.is_clone_array:
+        return None, "X matches the reference, whose sex is not known"
     return "female", "sex is from the level of X alone, assuming a reference that is not male"
 
 
-def place_chromosome(caller: Caller, segments: Evidence, shares: Floats | None) -> Caller:
-    """Find the level of a sex chromosome's expected copies, which the reference's sex moves.
-
-    `caller.home` is the level of two copies.
-    """
-    solution = caller.solution
-    unmoved = caller.home + solution.compression * float(ideal_log2(caller.expected))
-    options = [replace(caller, home=unmoved)]
-    low, high = HOME_RANGES[caller.expected]
-    level = main_level(segments)
-    if not low <= level - caller.home <= high:
-        return options[0]
-    options.append(replace(caller, home=level))
+def place_chromosome(segments: Evidence, expectation: Expectation, shares: Floats) -> Expectation:
+    """Find the level of a sex chromosome's expected copies, which the reference's sex moves."""
+    solution, level = expectation.solution, segments.median_level
     main = segments[np.flatnonzero(segments.level == level)[:1]]
-    unmoved_fit, moved_fit = (option.joint(main, shares)[1][0, : len(TOTAL)] for option in options)
-    changed = unmoved_fit.sum() - unmoved_fit[caller.normal_state]
-    return options[int(UNMOVED_ODDS * changed < moved_fit[caller.normal_state])]
-
-
-def main_level(segments: Evidence) -> float:
-    return float(np.quantile(segments.level, 0.5, weights=segments.probes, method="inverted_cdf"))
+    one_copy = float(solution.level_of(1))
+    unmoved = solution.baseline + (one_copy if expectation.copies == 1 else 0)
+    low, high = solution.baseline + np.array(HOME_RANGES[expectation.copies])
+    homes = unmoved, unmoved - one_copy, float(np.clip(level, low, high))
+    options = [expectation._replace(home=home) for home in homes]
+    weighings = [weigh_candidates(main, option, shares) for option in options]
+    best = np.argmax(HOME_PRIORS * [weighing.joint.sum() for weighing in weighings])
+    is_normal = weighings[best].joint.argmax() == expectation.normal_state
+    return options[-1 if is_normal else best]
