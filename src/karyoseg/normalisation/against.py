@@ -21,6 +21,7 @@ from karyoseg.normalisation.regression import curve, line, remove_patterns
 from karyoseg.normalisation.sexes import USUAL_ONE_COPY
 from karyoseg.normalisation.summaries import noise
 from karyoseg.profile import ProbeMap, Profile, SampleFacts, Sex
+from karyoseg.wording import counted
 
 
 class Against:
@@ -33,9 +34,9 @@ class Against:
     def __call__(self, sample: Sample) -> tuple[Profile, str]:
         """The sample's profile, and what was done."""
         comparison = self.compare(sample)
-        count = len(self.reference.record.used) - (comparison.own_index is not None)
-        words = [f"against {count} {'other ' * (comparison.own_index is not None)}normal"]
-        words[0] += "s" * (count != 1)
+        count = len(self.reference.record.used)
+        is_normal = comparison.own_index is not None
+        words = [f"against {counted(count - is_normal, 'other normal' if is_normal else 'normal')}"]
         if isinstance(sample, Profile):
             profile = replace(sample, log2=dewaved_ratios(comparison, self.options))
             words.append("shared waves removed")
@@ -93,7 +94,7 @@ def normalise(
         steps.append(f"cleaned against its normal {partner.name}")
     if isinstance(sample, Intensities) and facts.baseline:
         one_copy = -1.0 if options.ratios == "huang" else USUAL_ONE_COPY
-        if shift := stated_shift(profile, facts.baseline, genome, one_copy):
+        if shift := stated_shift(facts.baseline, profile, genome, one_copy):
             profile = replace(profile, log2=profile.log2 - np.float32(shift))
             steps.append(f"baseline from {facts.baseline}")
     return profile, partner, steps

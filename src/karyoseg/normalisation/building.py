@@ -14,7 +14,7 @@ from karyoseg.normalisation.genotypes import (
 )
 from karyoseg.normalisation.panel import Panel, Sample, gather
 from karyoseg.normalisation.reference import Record, Reference, probe_arrays
-from karyoseg.normalisation.screening import mask_variants, reject_bad_arrays
+from karyoseg.normalisation.screening import reject_bad_arrays
 from karyoseg.normalisation.sexes import even_out_sexes
 from karyoseg.normalisation.summaries import (
     Values,
@@ -25,6 +25,7 @@ from karyoseg.normalisation.summaries import (
     thinned,
     zero_filled,
 )
+from karyoseg.normalisation.variants import mask_variants
 from karyoseg.profile import Sex
 
 MOST_COMPONENTS = 12

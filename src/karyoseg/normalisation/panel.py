@@ -1,7 +1,7 @@
 """Normal arrays held compactly on one probe map, while a reference is built from them."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -12,8 +12,16 @@ from karyoseg.intensities import Intensities
 from karyoseg.normalisation.alignment import align
 from karyoseg.normalisation.genotypes import contrasts
 from karyoseg.normalisation.reference import Kind, NormalRecord
-from karyoseg.normalisation.summaries import Indices, Values, autosomal, median, thinned
+from karyoseg.normalisation.summaries import (
+    Indices,
+    Values,
+    autosomal,
+    median,
+    thinned,
+    zero_filled,
+)
 from karyoseg.profile import ProbeMap, Profile, Sex
+from karyoseg.wording import listed
 
 Sample = Profile | Intensities
 
@@ -58,6 +66,13 @@ class Panel:
             [absent if normal.alleles is None else normal.alleles[rows] for normal in self.normals],
             np.float32,
         )
+
+    def reject(self, normal: Normal, reason: str) -> None:
+        self.normals.remove(normal)
+        self.rejected.append(replace(normal.record, rejected=reason))
+        if not self.normals:
+            reasons = listed(f"{record.name} ({record.rejected})" for record in self.rejected)
+            raise KaryosegError(f"No array is fit to serve as a normal: {reasons}.")
 
     def chunks(self, length: int) -> Iterator[slice]:
         """Runs of columns small enough to work on for all normals at once."""
@@ -119,7 +134,7 @@ def _normal(sample: Sample, panel: Panel, sex: Sex | None) -> Normal:
     record = NormalRecord(
         sample.name,
         Path(sample.source).name,
-        xxhash.xxh3_128_hexdigest(np.nan_to_num(values).tobytes()),
+        xxhash.xxh3_128_hexdigest(zero_filled(values).tobytes()),
         sex,
         sex_stated=sex is not None,
     )

@@ -55,6 +55,12 @@ def column_means(values: np.ndarray) -> Values:
     return mean_of(values.sum(axis=0, where=measured, dtype=np.float32), measured.sum(axis=0))
 
 
+def less_others(values: Values) -> Values:
+    """Each row less the mean of the other rows."""
+    filled, measured = zero_filled(values), np.isfinite(values)
+    return values - mean_of(filled.sum(axis=0) - filled, measured.sum(axis=0) - measured)
+
+
 def mean_of(sums: np.ndarray, counts: np.ndarray) -> Values:
     return (sums / np.where(counts > 0, counts, np.nan)).astype(np.float32)
 

@@ -13,13 +13,13 @@ from karyoseg.normalisation.panel import Sample
 from karyoseg.normalisation.reference import Record
 from karyoseg.pipeline.inputs import Paths
 from karyoseg.pipeline.options import Settings
-from karyoseg.pipeline.outcome import counted
 from karyoseg.pipeline.pairing import pair_arrays
 from karyoseg.profile import SampleFacts
 from karyoseg.readers.api import read_inputs
-from karyoseg.readers.contents import FileContents, listed
+from karyoseg.readers.contents import FileContents
 from karyoseg.readers.options import ReadOptions
 from karyoseg.readers.sheet import read_sheet
+from karyoseg.wording import counted, listed
 from karyoseg.writers.destination import output_file
 
 log = logging.getLogger(__name__)

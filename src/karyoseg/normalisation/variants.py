@@ -1,0 +1,139 @@
+"""Keep the normals' own gains and losses out of a reference."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from karyoseg.normalisation.panel import Normal, Panel
+from karyoseg.normalisation.summaries import (
+    Mask,
+    Values,
+    autosomal,
+    block_means,
+    block_starts,
+    column_medians,
+    less_others,
+    noise,
+    spread,
+    thinned,
+    zero_filled,
+)
+
+# An array with more of its autosomes away from two copies is no normal.
+MOST_ABERRANT = 0.1
+# A block of probes is a variant when it departs by this many SDs, and by this much in log2.
+_VARIANT_SDS, _LEAST_VARIANT = 3.5, 0.12
+_WHOLE_CHROMOSOME = 1 << 40
+_WIDTHS = (4, 8, 16, 32, 64, 256, 1024, _WHOLE_CHROMOSOME)
+
+
+def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:
+    """Blank each normal where it seems not to have two copies, so that a sample with the same
+    change keeps it. Ratios show this by themselves; intensities only against other normals."""
+    if panel.kind == "intensities" and len(panel.normals) == 1:
+        return
+    probes = panel.probes
+    widths = (1, *_WIDTHS) if panel.kind == "ratios" else _WIDTHS
+    starts = [block_starts(probes.offsets, width) for width in widths]
+    means = [block_means(normal.values, starts) for normal in panel.normals]
+    sizes = [np.diff(first, append=len(probes)) for first in starts]
+    on_autosome = autosomal(probes)
+    flags = [
+        _variant_blocks(panel, [row[scale] for row in means], on_autosome[first])
+        for scale, first in enumerate(starts)
+    ]
+    del means
+    weights = [size * on_autosome[first] for size, first in zip(sizes, starts, strict=True)]
+    aberrant = [
+        max(weight[flag[index]].sum() for flag, weight in zip(flags, weights, strict=True))
+        / on_autosome.sum()
+        for index in range(len(panel.normals))
+    ]
+    inner = [~np.isin(first[1:], probes.offsets) for first in starts]
+    masks = {}
+    for index, normal in enumerate(list(panel.normals)):
+        if reject_aberrant and aberrant[index] > MOST_ABERRANT:
+            panel.reject(normal, f"{aberrant[index]:.0%} of it seems not to have two copies")
+            continue
+        mask = np.zeros(len(probes), bool)
+        for flag, size, joined, width in zip(flags, sizes, inner, widths, strict=True):
+            mask |= np.repeat(_widened(flag[index], joined) if width > 1 else flag[index], size)
+        masks[normal] = np.flatnonzero(mask)
+    _blank(panel, masks)
+
+
+def _widened(flag: Mask, joined: Mask) -> Mask:
+    """A variant's ends lie in the neighbouring blocks of its chromosome."""
+    wide = flag.copy()
+    wide[1:] |= flag[:-1] & joined
+    wide[:-1] |= flag[1:] & joined
+    return wide
+
+
+def _blank(panel: Panel, masks: dict[Normal, np.ndarray]) -> None:
+    """Intensities need some normal at every probe; ratios can do without."""
+    left = np.zeros(len(panel.probes), np.int32)
+    for normal, rows in masks.items():
+        usable = np.isfinite(normal.values)
+        usable[rows] = False
+        left += usable
+    for normal, rows in masks.items():
+        blanked = rows if panel.kind == "ratios" else rows[left[rows] > 0]
+        normal.values[blanked] = np.nan
+        normal.record = replace(normal.record, variant_share=round(len(blanked) / len(left), 5))
+
+
+def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask) -> Mask:
+    """Normals x blocks: where a normal is far from the others, plainly or once shared waves are
+    removed; and for ratios, where it or the normals' median is far from 0."""
+    columns = thinned(np.flatnonzero(on_autosome), 10_000)
+    sample = np.array([row[columns] for row in means], np.float32)
+    level_limits, usual_limit = _limits(sample), _limits(column_medians(sample)[None])
+    departures = less_others(sample)
+    limits = _limits(departures)
+    without_waves = _wave_filter(np.clip(zero_filled(departures), -limits, limits))
+    calm_limits = _limits(without_waves @ zero_filled(departures))
+    flags = np.zeros((len(means), len(on_autosome)), bool)
+    for chunk in panel.chunks(len(on_autosome)):
+        levels = np.array([row[chunk] for row in means], np.float32)
+        # Between two equal camps, the one nearer the array's average has two copies.
+        tie_break = np.zeros((1 - len(levels) % 2, levels.shape[1]), np.float32)
+        usual = column_medians(np.vstack([levels, tie_break]))
+        if panel.kind == "ratios":
+            flags[:, chunk] = (np.abs(levels) > level_limits) | (np.abs(usual) > usual_limit)
+        levels -= usual
+        calm = np.abs(without_waves @ zero_filled(levels))
+        # One normal's variant leaks into the others' filtered levels, so only the largest count.
+        calm_flags = (calm > calm_limits) & (calm > 0.5 * calm.max(axis=0))
+        apart = (np.abs(levels) > limits) | calm_flags
+        flags[:, chunk] |= apart | _fellow_carriers(levels, apart, limits)
+    return flags
+
+
+def _fellow_carriers(levels: Values, flags: Mask, limits: Values) -> Mask:
+    """Where one normal has a variant, others need less evidence of the same one."""
+    columns = np.flatnonzero(flags.any(axis=0))
+    levels, carriers = levels[:, columns], flags[:, columns]
+    rest = column_medians(np.where(carriers, np.nan, levels))
+    height = column_medians(np.where(carriers, levels, np.nan)) - rest
+    towards = (levels - rest) * np.sign(height)
+    fellows = np.zeros_like(flags)
+    fellows[:, columns] = towards > np.maximum(np.abs(height), limits) / 2
+    return fellows
+
+
+def _limits(departures: Values) -> Values:
+    """A column of limits. Neighbours' differences cap the SD, which aberrations would inflate."""
+    sds = [np.fmin(spread(row), 2 * noise(row)) for row in departures]
+    return np.fmax(_VARIANT_SDS * np.array(sds, np.float32), _LEAST_VARIANT)[:, None]
+
+
+def _wave_filter(departures: Values) -> Values:
+    """A matrix that takes from each normal what the others predict through the main waves."""
+    count, blocks = departures.shape
+    waves = min(count // 3, 3) if blocks > 100 else 0
+    if waves == 0:
+        return np.zeros((count, count), np.float32)
+    axes = np.linalg.eigh(departures @ departures.T)[1][:, -waves:]
+    rest = np.eye(count) - axes @ axes.T
+    return (rest / np.maximum(np.diag(rest), 0.5)[:, None]).astype(np.float32)
