@@ -58,7 +58,7 @@ def timing_table(seed: int) -> pl.DataFrame:
         ours(method=method)(profiles)  # compiles, or loads what was compiled
     rows = [(name, tool(profiles)[1]) for name, _, tool in _ladders(SPANS[:2])]
     times = pl.DataFrame(rows, ["tool", "cpu_ms"], orient="row")
-    return times.group_by("tool", maintain_order=True).agg(1000 * pl.mean("cpu_ms").name.keep())
+    return times.group_by("tool", maintain_order=True).agg(pl.mean("cpu_ms") * 1000)
 
 
 def _ladders(spans: tuple[int, ...]) -> Iterator[tuple[str, float | None, Tool]]:

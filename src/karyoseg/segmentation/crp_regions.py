@@ -1,5 +1,6 @@
 """The BED files that CRP takes: regions of known copy number, and local rates of change."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,12 @@ import polars as pl
 from karyoseg.errors import KaryosegError
 from karyoseg.segmentation.track import Floats, Track
 
+log = logging.getLogger(__name__)
+
 
 def known_copies(track: Track, path: Path) -> Floats:
     """Each probe's stated copy number; NaN where none is stated."""
-    copies = _per_probe(track, path, "a copy number", np.nan, whole=True)
+    copies = _per_probe(track, path, "a copy number", whole=True)
     if np.isnan(copies).all():
         raise KaryosegError(
             f"{path}: no measured probe lies in these regions. Check their chromosomes and build."
@@ -21,11 +24,14 @@ def known_copies(track: Track, path: Path) -> Floats:
 
 def change_rates(track: Track, path: Path) -> Floats:
     """The factor on the rate of change at each probe; 1 outside the regions."""
-    return _per_probe(track, path, "a factor on the rate of change", 1.0, whole=False)
+    rates = _per_probe(track, path, "a factor on the rate of change", whole=False)
+    if np.isnan(rates).all():
+        log.warning("%s: no measured probe lies in these regions, so they change nothing", path)
+    return np.nan_to_num(rates, nan=1.0)
 
 
-def _per_probe(track: Track, path: Path, meaning: str, outside: float, whole: bool) -> Floats:
-    """The fourth column at each probe. Where regions overlap, the shorter one holds."""
+def _per_probe(track: Track, path: Path, meaning: str, whole: bool) -> Floats:
+    """The fourth column at each probe, or NaN. Where regions overlap, the shorter one holds."""
     from karyoseg.readers.bed import read_regions
 
     number = pl.col("name").str.strip_chars().str.replace(",", ".").cast(pl.Float64, strict=False)
@@ -39,7 +45,7 @@ def _per_probe(track: Track, path: Path, meaning: str, outside: float, whole: bo
         )
     regions = regions.sort(pl.col("start") - pl.col("end"), "start", "value")
     by_chromosome = regions.partition_by("chromosome", as_dict=True)
-    values = np.full(len(track), outside)
+    values = np.full(len(track), np.nan)
     for piece, name in enumerate(track.chromosomes):
         if (name,) in by_chromosome:
             rows, own = slice(*track.bounds[piece : piece + 2]), by_chromosome[name,]
