@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from karyoseg.calling.baf import NO_BAF, BafResponse, bin_baf, learn_response
-from karyoseg.calling.chain import Path, Signal, States, best_path
+from karyoseg.calling.baf import NO_BAF, BafResponse, Bins, bin_baf, learn_response
+from karyoseg.calling.chain import EDGE_WINDOW, Path, States, best_path
 from karyoseg.calling.evidence import Measurements
 from karyoseg.calling.groups import group_segments
 from karyoseg.calling.layout import Layout, Place
@@ -39,6 +39,8 @@ def _no_runs() -> Indices:
 class Alleles:
     measurements: Measurements
     cuts: Indices
+    # Those that are the method's own, perhaps moved, and stand whatever the calls.
+    kept_cuts: Indices
     # The path that added cuts to the method's, if there was one.
     path: Path | None = None
     # The first probe of each inherited run of homozygosity, and the one after its last.
@@ -47,43 +49,58 @@ class Alleles:
     reach: float | None = None
     # Which probes have BAF; None if runs of homozygosity cannot be seen.
     genotyped: NDArray[np.bool_] | None = None
+    # Whether the runs are those of a matched normal.
+    paired: bool = False
 
 
 def segment_alleles(segmentation: Segmentation, layout: Layout, normal: Profile | None) -> Alleles:
-    plain = Alleles(Measurements(segmentation), segmentation.fit.cuts)
-    if segmentation.profile.baf is None:
+    fit, baf = segmentation.fit, segmentation.profile.baf
+    plain = Alleles(Measurements(segmentation), fit.cuts, fit.cuts)
+    if baf is None:
         return plain
-    bins = bin_baf(segmentation.profile.baf, segmentation.rows, segmentation.fit)
-    germline = (
-        None if normal is None or normal.baf is None else bin_baf(normal.baf, segmentation.rows)
-    )
-    platform = None if germline is None else learn_response(germline)
-    if germline is not None and platform is not None:
-        bins[~platform.heterozygous_bins()[germline]] = NO_BAF
-    response = learn_response(bins, homozygous_left_out=platform is not None)
+    bins = bin_baf(baf, segmentation.rows, fit)
+    if normal is not None and normal.baf is not None:
+        germline = bin_baf(normal.baf, segmentation.rows)
+        if platform := learn_response(germline):
+            return _with_normal(plain, bins, germline, platform)
+    response = learn_response(bins)
     if response is None:
         return plain
-    fit, signal = segmentation.fit, plain.measurements.signal
-    path, runs = _imbalance_path(signal._replace(bins=bins), response)
-    if germline is not None and platform is not None:
-        runs = _imbalance_path(signal._replace(bins=germline), platform)[1]
+    path, runs = _imbalance_path(plain.measurements, bins, response)
+    if response.homozygous is None:
+        return _resegment(plain, bins, response, path.cuts)
+    plain = replace(plain, runs=runs, genotyped=bins != NO_BAF)
+    if len(layout.track.bounds) > INBRED_PIECES and np.diff(runs).sum() > INBRED_SHARE * len(bins):
+        return plain
+    runs, hidden = _inherited_runs(layout, fit, runs, _is_pure(layout, fit, path, response))
+    for first, stop in hidden:
+        bins[first:stop] = NO_BAF
+    plain = replace(plain, runs=runs, reach=response.reach)
+    return _resegment(plain, bins, response, np.setdiff1d(path.cuts, hidden))
+
+
+def _with_normal(plain: Alleles, bins: Bins, germline: Bins, platform: BafResponse) -> Alleles:
+    """Only the normal's heterozygous SNPs speak of the tumour, and the runs are the normal's."""
+    bins[~platform.heterozygous_bins()[germline]] = NO_BAF
+    if platform.homozygous is not None:
+        _, runs = _imbalance_path(plain.measurements, germline, platform)
         genotyped = germline != NO_BAF
-    else:
-        platform, genotyped = response, bins != NO_BAF
-        if len(signal.bounds) > INBRED_PIECES and np.diff(runs).sum() > INBRED_SHARE * len(bins):
-            return replace(plain, runs=runs, genotyped=genotyped)
-        runs, hidden = _inherited_runs(layout, fit, runs, _is_pure(layout, fit, path, response))
-        for first, stop in hidden:
-            bins[first:stop] = NO_BAF
-        path = path._replace(cuts=np.setdiff1d(path.cuts, hidden))
+        plain = replace(plain, runs=runs, reach=platform.reach, genotyped=genotyped, paired=True)
+    response = learn_response(bins, homozygous_left_out=True)
+    if response is None:
+        return plain
+    path, _ = _imbalance_path(plain.measurements, bins, response)
+    return _resegment(plain, bins, response, path.cuts)
+
+
+def _resegment(plain: Alleles, bins: Bins, response: BafResponse, baf_cuts: Indices) -> Alleles:
     measurements = plain.measurements.with_bins(bins, response)
-    cuts = np.union1d(segmentation.fit.cuts, path.cuts)
+    cuts = np.union1d(plain.cuts, baf_cuts)
+    # The first round's segments are cleaner, and so are the groups that the second one learns.
     for _ in range(2):
         path = _joint_path(measurements, response, cuts)
-        cuts = _combine_cuts(measurements, path.cuts)
-    if platform.homozygous is None:
-        return Alleles(measurements, cuts, path)
-    return Alleles(measurements, cuts, path, runs, platform.reach, genotyped)
+        cuts, kept = _combine_cuts(measurements, path.cuts)
+    return replace(plain, measurements=measurements, cuts=cuts, kept_cuts=kept, path=path)
 
 
 def run_lengths(positions: Indices, runs: Indices) -> Indices:
@@ -92,14 +109,16 @@ def run_lengths(positions: Indices, runs: Indices) -> Indices:
     return positions[runs[:, 1] - 1] - positions[runs[:, 0]] - np.array(gaps, np.int64)
 
 
-def _imbalance_path(signal: Signal, response: BafResponse) -> tuple[Path, Indices]:
+def _imbalance_path(
+    measurements: Measurements, bins: Bins, response: BafResponse
+) -> tuple[Path, Indices]:
     """The stretches of equal imbalance, and those among them with no heterozygous SNP."""
     spreads = response.spreads(IMBALANCE_STEP)
     costs = np.full(len(spreads), CHANGE_COST)
     if response.homozygous is not None:
         costs[-1] = RUN_COST
     states = States(response.densities(spreads, response.centre), 0 * spreads, costs)
-    path = best_path(signal, states, precision=0.0)
+    path = best_path(measurements.signal._replace(bins=bins), states, precision=0.0)
     if response.homozygous is None:
         return path, _no_runs()
     spans = np.column_stack([path.cuts[:-1], path.cuts[1:]])
@@ -141,20 +160,24 @@ def _joint_path(measurements: Measurements, response: BafResponse, cuts: Indices
     return best_path(measurements.signal, states, measurements.precision)
 
 
-def _combine_cuts(measurements: Measurements, ours: Indices) -> Indices:
-    """The method's cuts and ours. Where both mark one edge, the better placed is kept."""
-    track, theirs = measurements.segmentation.track, measurements.segmentation.fit.cuts
+def _combine_cuts(measurements: Measurements, ours: Indices) -> tuple[Indices, Indices]:
+    """All the cuts, and those that are the method's. Of two for one edge, the better is kept."""
+    theirs = measurements.segmentation.fit.cuts
     cuts = np.union1d(theirs, ours)
     probes, levels = np.diff(cuts).astype(np.float64), measurements.levels(cuts)
     variances = measurements.level_variance(probes)
     is_step = np.pad(np.diff(levels) ** 2 > 9 * (variances[1:] + variances[:-1]), 1)
-    is_new, is_ours = ~np.isin(cuts, theirs), np.isin(cuts, ours)
-    beside_new = np.pad(is_new[:-2] | is_new[2:], 1)
-    near = _distance_to(cuts[is_new], cuts) <= 10 * SAME_EDGE
-    moved = ~is_ours & beside_new & near & ~is_step
-    unmatched = cuts[~is_ours & ~moved]
-    repeats = is_new & (_distance_to(unmatched, cuts) <= SAME_EDGE)
-    return np.union1d(cuts[~moved & ~repeats], track.bounds)
+    is_new = ~np.isin(cuts, theirs)
+    # A cut of theirs moves to ours beside it if the probes between are like those behind it.
+    may_move = ~np.isin(cuts, ours) & ~is_step
+    may_move[np.searchsorted(cuts, measurements.segmentation.track.bounds)] = False
+    near = probes <= EDGE_WINDOW
+    forward, back = may_move[:-1] & is_new[1:] & near, may_move[1:] & is_new[:-1] & near
+    moved = np.append(forward, False) | np.append(False, back)
+    kept = ~is_new & ~moved | np.append(False, forward) | np.append(back, False)
+    unmatched = np.setdiff1d(cuts[kept], ours)
+    added = is_new & (_distance_to(unmatched, cuts) > SAME_EDGE)
+    return cuts[kept | added], cuts[kept]
 
 
 def _distance_to(marks: Indices, points: Indices) -> Indices:

@@ -25,6 +25,8 @@ from karyoseg.segmentation.track import Floats, Indices
 # Beforehand, this share of broad segments is subclonal, and this share of short ones inherited.
 SUBCLONAL_SHARE, INHERITED_SHARE = 0.05, 0.02
 SUBCLONE_FRACTIONS = np.arange(2, 18) / 20
+# On fewer probes, a shift short of a whole copy is more often a wave.
+MOSAIC_PROBES = 40
 # Subclones arise from the normal state, and from those with at least this share of the segments.
 COMMON_SHARE = 0.05
 # A subclone that hardly moves the level shows if it widens BAF by this factor.
@@ -43,7 +45,11 @@ class Candidates(NamedTuple):
     fraction: Floats
 
     def followed_by(self, other: "Candidates") -> "Candidates":
-        return self._make(map(np.append, self, other))
+        return Candidates(
+            np.append(self.state, other.state),
+            np.append(self.rest, other.rest),
+            np.append(self.fraction, other.fraction),
+        )
 
 
 class Expectation(NamedTuple):
@@ -66,7 +72,8 @@ class Expectation(NamedTuple):
     def not_clonal(self, segments: Evidence, shares: Floats) -> tuple[Candidates, Floats]:
         """Subclones and changes inherited by every cell, with each segment's prior of each."""
         subclones = self._subclones(shares)
-        broadness = np.clip(segments.length / BROAD_LENGTH, 0.03, 1)[:, None] ** 2
+        size = np.minimum(segments.length / BROAD_LENGTH, segments.probes / MOSAIC_PROBES)
+        broadness = np.clip(size, 0.03, 1)[:, None] ** 2
         prior = broadness * SUBCLONAL_SHARE * shares[subclones.rest] / 3 / len(SUBCLONE_FRACTIONS)
         if self.solution.purity >= WHOLE_SAMPLE:
             return subclones, prior

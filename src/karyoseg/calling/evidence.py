@@ -84,11 +84,6 @@ class Measurements:
     bins: Bins | None = None
     response: BafResponse | None = None
 
-    @property
-    def cuts(self) -> Indices:
-        """The method's own cuts."""
-        return self.segmentation.fit.cuts
-
     @cached_property
     def probe_sd(self) -> float:
         return max(noise.probe_sd(self.segmentation.track), 1e-3)

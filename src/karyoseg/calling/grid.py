@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from karyoseg.calling.mixture import (
     MAJOR,
@@ -39,12 +40,12 @@ class Points(NamedTuple):
     share: Floats
     # What it costs to leave the group unexplained, as a subclone.
     misfit_cost: Floats
-    # 1 if the group is too long to have no copies, or very many; else 0.
-    vital: Floats
-    # 1 unless the group's imbalance may be inherited homozygosity.
-    somatic: Floats
-    # 1 if giving the group other copies makes another solution, rather than a variant of this.
-    defining: Floats
+    # Whether the group is too long to have no copies, or very many.
+    vital: NDArray[np.bool_]
+    # False if the group's imbalance may be inherited homozygosity.
+    somatic: NDArray[np.bool_]
+    # Whether giving the group other copies makes another solution, and no mere variant.
+    defining: NDArray[np.bool_]
 
 
 class Scores(NamedTuple):

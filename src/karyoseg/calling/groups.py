@@ -3,7 +3,7 @@
 import numpy as np
 
 from karyoseg.calling.evidence import UNKNOWN, Evidence
-from karyoseg.calling.mixture import BROAD_LENGTH
+from karyoseg.calling.mixture import BROAD_LENGTH, BROAD_PROBES
 from karyoseg.jit import kernel
 from karyoseg.segmentation.track import Floats, Indices
 
@@ -39,7 +39,8 @@ def group_segments(segments: Evidence) -> tuple[Evidence, Floats]:
         centre=mean(segments.centre, segments.spread_variance),
     )
     order = np.argsort(-groups.probes, kind="stable")
-    return groups[order], np.bincount(labels, segments.length >= BROAD_LENGTH)[order].astype(float)
+    broad = (segments.length >= BROAD_LENGTH) & (segments.probes >= BROAD_PROBES)
+    return groups[order], np.bincount(labels, broad)[order].astype(float)
 
 
 @kernel

@@ -6,15 +6,17 @@ import numpy as np
 import polars as pl
 
 from karyoseg.calling.alleles import Alleles
-from karyoseg.calling.baseline import stated_anchor
 from karyoseg.calling.copies import Caller, reference_segments
 from karyoseg.calling.evidence import Evidence
+from karyoseg.calling.grid import Anchor
 from karyoseg.calling.layout import Layout, Place
 from karyoseg.calling.mixture import BROAD_LENGTH, LEVEL_TOLERANCE, WHOLE_SAMPLE, Solution
 from karyoseg.calling.purity import Platform, PurityFit, fit_purity
 from karyoseg.calling.sex import infer_sex, read_signs
 from karyoseg.genome.builds import Genome
+from karyoseg.normalisation.baseline import parse_baseline
 from karyoseg.profile import SampleFacts, Sex
+from karyoseg.segmentation.result import Segmentation
 from karyoseg.segmentation.track import Indices
 
 # Two-copy segments set the baseline themselves if they hold this share of the probes.
@@ -44,7 +46,7 @@ def find_karyotype(
     segments, places = measurements.evidence(cuts), layout.segment_places(cuts)
     anchor = None
     if facts.baseline is not None:
-        anchor = stated_anchor(facts.baseline, measurements.segmentation, genome)
+        anchor = _stated_anchor(facts.baseline, measurements.segmentation, genome)
     platform = Platform(0.0 if response is None else response.sd, alleles.reach)
     fit = fit_purity(reference_segments(segments, places), platform, facts, anchor)
     best = fit.solutions[0]
@@ -52,8 +54,7 @@ def find_karyotype(
     if Place.AUTOSOME not in places and anchor is None:
         notes.append("no autosomes: the input's 0 is taken as two copies")
 
-    x, y = segments[places == Place.X], segments[places == Place.Y]
-    signs = read_signs(x, y, layout.noise_of("Y") / measurements.probe_sd, best, alleles.reach)
+    signs = read_signs(segments, places, layout, alleles, best)
     inferred, assumption = infer_sex(signs, best.purity if fit.aberrant else None)
     if facts.sex is None and assumption:
         notes.append(assumption)
@@ -66,9 +67,7 @@ def find_karyotype(
     )
 
     copies = caller.call(cuts, segments)
-    needed = _is_needed(segments, places, copies, fit.aberrant) | np.isin(
-        cuts, alleles.measurements.cuts
-    )
+    needed = _is_needed(segments, places, copies, fit.aberrant) | np.isin(cuts, alleles.kept_cuts)
     if not needed.all():
         cuts = cuts[needed]
         segments = measurements.evidence(cuts)
@@ -81,6 +80,13 @@ def find_karyotype(
     if anchor is None and two.probes.sum() > BASELINE_SHARE * segments.probes.sum():
         baseline = two.median_level
     return Karyotype(cuts, segments, copies, fit, baseline, sex, notes, warnings)
+
+
+def _stated_anchor(text: str, segmentation: Segmentation, genome: Genome) -> Anchor:
+    inside, value = parse_baseline(text, segmentation.profile, genome)
+    if inside is None:
+        return Anchor(value, np.array([2]))
+    return Anchor(float(np.median(segmentation.fitted[inside])), np.array([int(value)]))
 
 
 def _is_needed(

@@ -31,8 +31,8 @@ CURVATURES = np.array([0, -0.2, 0.15])
 REACHES = np.array([0.5, 0.42, 0.35])
 # The copies that the largest group of segments may have. Doubling does not show without BAF.
 MAIN_COPIES, MAIN_COPIES_WITHOUT_BAF = np.arange(1, 7), np.arange(1, 4)
-# Arrays give about half the ideal log2 ratio, and sequencing all of it.
-USUAL_COMPRESSION, COMPRESSION_SCATTER = 0.65, 0.3
+# SNP arrays give little over half the ideal log2 ratio; array-CGH more, and sequencing all of it.
+USUAL_COMPRESSION, USUAL_COMPRESSION_WITHOUT_BAF, COMPRESSION_SCATTER = 0.62, 0.72, 0.3
 
 # Costs and bonuses are in log likelihood. Many samples are pure, and many inputs are already at 0
 # for two copies.
@@ -43,7 +43,7 @@ MISFIT_COST, MISFIT_MEMBER_COST = 4.5, 1.7
 # one is likelier than four copies beside three.
 NEARLY_NORMAL, REPEATED_GAIN_COST = 0.8, 6.0
 # Without BAF, four or more copies cost this much more, so that a lone step is one copy.
-SECOND_GAIN_COST = 1.5
+SECOND_GAIN_COST = 2.2
 # There, a level with more than this share of the genome is two copies, ever more surely.
 DOMINANT_SHARE, DOMINANT_COST = 0.6, 40.0
 
@@ -162,18 +162,19 @@ def _points(
         level_scale=0.5 / (groups.level_variance + LEVEL_SCATTER**2 + level_error**2),
         spread=groups.spread,
         spread_scale=0.5 / (groups.spread_variance + spread_error**2),
-        weight=np.sqrt(shares / UNIT_SHARE),
+        weight=np.sqrt(np.maximum(shares / UNIT_SHARE, 0.4)),
         share=shares / shares.sum(),
         misfit_cost=MISFIT_COST + MISFIT_MEMBER_COST * members.clip(1, 5) * groups.has_baf,
-        vital=1.0 * (groups.length >= VITAL_LENGTH),
-        somatic=1.0 - _is_homozygous(groups, platform),
-        defining=1.0 * ((shares >= UNIT_SHARE) | (np.arange(len(groups)) < 2)),
+        vital=groups.length >= VITAL_LENGTH,
+        somatic=~_is_homozygous(groups, platform),
+        defining=(shares >= UNIT_SHARE) | (np.arange(len(groups)) < 2),
     )
 
 
 def _log_prior(grid: Grid, segments: Evidence, main_share: float, facts: SampleFacts) -> Floats:
     prior = np.zeros(grid.shape) + PURE_BONUS * (grid.purity == 1)
-    prior -= 0.5 * (np.log(grid.compression / USUAL_COMPRESSION) / COMPRESSION_SCATTER) ** 2
+    usual = USUAL_COMPRESSION if grid.baf_sd else USUAL_COMPRESSION_WITHOUT_BAF
+    prior -= 0.5 * (np.log(grid.compression / usual) / COMPRESSION_SCATTER) ** 2
     prior -= (grid.curvature != 0) + 0.5 * np.arange(len(grid.reaches))
     # The input's 0 says nothing if the sample was centred on its own median or mean.
     mean = np.average(segments.level, weights=segments.probes)

@@ -8,6 +8,7 @@ from karyoseg.calling.evidence import Measurements
 from karyoseg.calling.layout import Layout
 from karyoseg.genome.builds import Genome
 from karyoseg.segmentation import noise
+from karyoseg.wording import counted, listed
 
 
 class Limit(NamedTuple):
@@ -50,9 +51,9 @@ def assess_quality(
             warnings.append(f"{limit.name} {value:.2f} is above {limit.warn}")
     absent, sparse = _coverage_gaps(layout, genome)
     if absent:
-        warnings.append(f"{len(absent)} chromosome{'s' * (len(absent) > 1)} without values")
+        warnings.append(f"{counted(len(absent), 'chromosome')} without values")
     if sparse:
-        warnings.append(f"fewer than {FEWEST_PROBES} probes on {_listed(sparse)}")
+        warnings.append(f"fewer than {FEWEST_PROBES} probes on {listed(sparse)}")
     return measures | {
         "probes": len(track),
         "absent_chromosomes": " ".join(absent) or None,
@@ -80,8 +81,3 @@ def _coverage_gaps(layout: Layout, genome: Genome) -> tuple[list[str], list[str]
             if len(positions) - on_p < FEWEST_PROBES:
                 sparse.append(f"{name}q")
     return absent, sparse
-
-
-def _listed(names: list[str], most: int = 8) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more

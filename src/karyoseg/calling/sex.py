@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from karyoseg.calling.alleles import Alleles
 from karyoseg.calling.candidates import Expectation
 from karyoseg.calling.evidence import Evidence
+from karyoseg.calling.layout import Layout, Place
 from karyoseg.calling.mixture import WHOLE_SAMPLE, Solution
 from karyoseg.calling.states import weigh_candidates
 from karyoseg.profile import Sex
-from karyoseg.segmentation.track import Floats
+from karyoseg.segmentation.track import Floats, Indices
 
 # X this far below two copies is one copy, even against a reference of both sexes.
 LOW_X = -0.13
@@ -17,6 +19,8 @@ LOW_X = -0.13
 ABSENT_Y = -0.5
 # Probes with nothing to bind are noisier than the others by more than this factor.
 NOISY_Y = 1.4
+# X is two different chromosomes if this share of it has heterozygous SNPs.
+HETEROZYGOUS_X = 0.25
 FEWEST_PROBES = 3
 # Arrays with fewer probes on X are of clones, hybridised against one person of either sex.
 CLONE_ARRAY_PROBES = 200
@@ -37,21 +41,33 @@ class SexSigns:
 
 
 def read_signs(
-    x: Evidence, y: Evidence, y_noise: float, solution: Solution, reach: float | None
+    segments: Evidence, places: Indices, layout: Layout, alleles: Alleles, solution: Solution
 ) -> SexSigns:
-    """`y_noise` is Y's noise over the whole sample's; `reach` is where homozygous SNPs lie."""
-    x_level = x.median_level - solution.baseline if x.probes.sum() >= FEWEST_PROBES else None
-    heterozygous = has_y = None
-    known = x[x.spread_variance < 0.05**2]
-    if len(known) and known.probes.sum() > 0.25 * x.probes.sum():
-        split = known.spread < (reach or 1) - 1.5 * solution.baf_sd
-        heterozygous = bool(np.average(split, weights=known.probes) > 0.25)
+    x, y = segments[places == Place.X], segments[places == Place.Y]
+    x_level = heterozygous = has_y = None
+    if x.probes.sum() >= FEWEST_PROBES:
+        x_level = x.median_level - solution.baseline
+        heterozygous = _is_heterozygous(x, layout, alleles, solution.baf_sd)
     if y.probes.sum() >= FEWEST_PROBES:
         if y.median_level - solution.baseline < min(x_level or 0, 0) + ABSENT_Y:
             has_y = False
-        elif y_noise < NOISY_Y:
+        elif layout.noise_of("Y") < NOISY_Y * alleles.measurements.probe_sd:
             has_y = True
     return SexSigns(x_level, heterozygous, has_y, x.probes.sum() < CLONE_ARRAY_PROBES)
+
+
+def _is_heterozygous(x: Evidence, layout: Layout, alleles: Alleles, sd: float) -> bool | None:
+    """Whether X has heterozygous SNPs, however unbalanced; None if BAF cannot tell."""
+    on_x = alleles.runs[layout.places(alleles.runs.sum(axis=1) // 2) == Place.X]
+    if np.diff(on_x).sum() > (1 - HETEROZYGOUS_X) * x.probes.sum():
+        return False
+    # One noisy X has the spread of two that are far from balance, so only less than that counts.
+    ceiling = 1 if alleles.paired or not alleles.reach else max(alleles.reach - 2.7 * sd, 1.3 * sd)
+    clear = (x.spread < ceiling) & (x.spread_variance < 0.05**2)
+    if x.probes[clear].sum() > HETEROZYGOUS_X * x.probes.sum():
+        return True
+    homozygous = x.has_baf & (x.spread > (alleles.reach or 1) - 1.5 * sd)
+    return False if x.probes[homozygous].sum() > (1 - HETEROZYGOUS_X) * x.probes.sum() else None
 
 
 def infer_sex(signs: SexSigns, tumour_purity: float | None) -> tuple[Sex | None, str | None]:
