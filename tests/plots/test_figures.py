@@ -20,10 +20,10 @@ from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import Genome
 from karyoseg.plots.axis import Axis, Region
 from karyoseg.plots.cloud import count_pixels
-from karyoseg.plots.cohort import frequency_figure
+from karyoseg.plots.cohort import frequency_figure, named_peaks
 from karyoseg.plots.fit import fit_figure
 from karyoseg.plots.genome import profile_figure, samples_figure
-from karyoseg.plots.heatmap import COLUMNS, column_extremes, heatmap_figure
+from karyoseg.plots.heatmap import COLUMNS, against_sex, column_extremes, heatmap_figure
 from karyoseg.plots.palette import CALL_COLOURS, HEAT_COLOURS, NO_DATA, PROBE_COLOURS
 from karyoseg.plots.sheet import save_figure
 
@@ -126,13 +126,34 @@ def test_names_stay_text(tmp_path):
 
 
 def test_heat_map_rows_follow_the_table_and_keep_focal_changes():
-    focal = [("8", 100_000_000, 100_060_000, "amplification")]
+    focal = [("8", 100_000_000, 100_300_000, "amplification")]
     calls = pl.concat([plant("z", focal)[1], plant("a", [], chromosomes=["8"])[1]])
     panel = heatmap_figure(calls, HG38).axes[0]
     assert [label.get_text() for label in panel.get_yticklabels()] == ["z", "a"]
     assert shows(panel, 100e6, 0.5, HEAT_COLOURS[-1], reach=3)
     assert not shows(panel, 100e6, 1.5, HEAT_COLOURS[-1], reach=3)
     assert shows(panel, 200e6, 1.5, NO_DATA, tolerance=3)
+
+
+def test_a_speck_on_a_dense_array_shows_only_from_nearby():
+    calls = plant("a", [("8", 100_000_000, 100_003_000, "amplification")], probes=300_000)[1]
+    for region, shown in ((None, False), (Region("8", 99_900_000, 100_100_000), True)):
+        panel = heatmap_figure(calls, HG38, region=region).axes[region is not None]
+        assert shows(panel, 100_001_500, 0.5, HEAT_COLOURS[-1], reach=3) == shown
+
+
+def test_a_males_x_is_not_drawn_as_lost():
+    calls = plant("a", [], chromosomes=["8", "X", "Y"])[1].with_columns(
+        log2=pl.Series([-0.2, -0.6, -3.0]), expected_copies=pl.Series([2, 1, 0])
+    )
+    assert against_sex(calls)["log2"].to_list() == [-0.2, 0, None]
+
+
+def test_a_peak_takes_a_genes_name_only_if_it_singles_that_gene_out():
+    place = {"chromosome": "4", "summit": 54_449_000, "nearest_gene": "A", "bands": "4q12q13.1"}
+    rows = [{"genes": "B,A"}, {"genes": "A,B,C,D"}, {"genes": None}, {"bands": None}]
+    peaks = pl.DataFrame([place | row for row in rows], schema(PEAK_COLUMNS))
+    assert named_peaks(peaks)["name"].to_list() == ["A", "4q12", "4q12", "4:54.4 Mb"]
 
 
 def test_two_thousand_samples_fit_on_a_page():
@@ -147,7 +168,7 @@ def test_frequencies_rise_for_gains_and_name_only_significant_peaks(tmp_path):
     frequencies = pl.DataFrame(rows, schema(FREQUENCY_COLUMNS), orient="row")
     peak = {"direction": "gain", "chromosome": "8", "start": 9, "end": 99, "summit": 50}
     peaks = [
-        peak | {"frequency": 0.6, "q_value": q_value, "nearest_gene": gene}
+        peak | {"frequency": 0.6, "q_value": q_value, "nearest_gene": gene, "genes": gene}
         for q_value, gene in ((0.01, "SURE"), (0.2, "DOUBTFUL"))
     ]
     figure = frequency_figure(frequencies, pl.DataFrame(peaks, schema(PEAK_COLUMNS)), Genome())

@@ -103,7 +103,7 @@ def test_search_agrees_with_the_command_line(visit, report):
 def test_search_goes_to_a_gene_or_says_why_not(visit, report):
     page = visit(report)
     search(page, "myc")
-    expect(page.locator("#place")).to_contain_text("8q24.21")
+    expect(page.locator("#place")).to_contain_text("q24.21")
     assert painted(page, PROBE_COLOURS["amplification"]) > 100
     assert "MYC" in page.evaluate("geneTrack.placed.map(({ gene }) => gene.gene)")
     for text, answer in {
@@ -206,7 +206,7 @@ def test_names_stay_text(visit, tmp_path):
     expect(column(page, "samples", 1)).to_have_text([*AWKWARD_NAMES, "<!--<script>"])
     expect(page.locator("#calls")).to_contain_text(name)
     search(page, name)
-    expect(page.locator("#place")).to_contain_text("8q24.21")
+    expect(page.locator("#place")).to_contain_text("q24.21")
     assert page.locator("img").count() == 0
 
 

@@ -36,7 +36,9 @@ class Axis:
     regions: tuple[Region, ...]
 
     @classmethod
-    def covering(cls, spans: pl.DataFrame, genome: Genome, region: Region | None = None) -> "Axis":
+    def covering(
+        cls, spans: pl.DataFrame, genome: Genome, region: tuple[str, int, int] | None = None
+    ) -> "Axis":
         """The region, or else every chromosome that `chromosome start end` rows lie on."""
         if region is not None:
             return cls((Region(*region),))

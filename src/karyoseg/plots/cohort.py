@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from karyoseg.cohort.tables import DIRECTIONS
 from karyoseg.genome.builds import Genome
-from karyoseg.plots.axis import Axis, Region
+from karyoseg.plots.axis import Axis
 from karyoseg.plots.heatmap import COLUMNS, column_extremes
 from karyoseg.plots.labels import LabelRows
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
@@ -18,14 +18,15 @@ from karyoseg.plots.palette import CALL_COLOURS, INK, RULE
 from karyoseg.plots.sheet import (
     SMALL_FONT_SIZE,
     Sheet,
-    counted,
     save_figure,
     shortened,
     styled,
 )
 from karyoseg.plots.tracks import call_key, mark_gene
+from karyoseg.wording import counted
 
 SIGNIFICANT = 0.05
+FEW_GENES = 3
 _PEAK_COLOURS = {"gain": CALL_COLOURS["amplification"], "loss": CALL_COLOURS["deep_loss"]}
 _NAME_ROWS = 2
 _HEIGHT, _ROW_HEIGHT = 3.2, 0.15
@@ -43,19 +44,19 @@ def frequency_figure(
     peaks: pl.DataFrame,
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """Gains upwards and losses downwards. The tables are those of `karyoseg cohort`."""
     genome = genome or Genome()
     axis = Axis.covering(frequencies, genome, region)
     placed = axis.place(frequencies)
-    peaks = axis.place(peaks).filter(pl.col("q_value") < SIGNIFICANT)
+    peaks = axis.place(named_peaks(peaks)).filter(pl.col("q_value") < SIGNIFICANT)
     facts = [
         counted(frequencies.select(pl.max("samples").fill_null(0)).item(), "sample"),
         f"{counted(len(peaks), 'focal peak')} at q < {SIGNIFICANT}",
     ]
-    sheet = Sheet(f"Gains and losses: {gene or axis.title(genome)}", " · ".join(facts))
+    sheet = Sheet(gene or axis.title(genome), " · ".join(facts))
     sheet.legend(call_key(set(DIRECTIONS)))
     add_locator(sheet, axis, genome)
     panel = genomic_panel(sheet, axis, _HEIGHT, "Samples with a loss or gain (%)")
@@ -65,7 +66,8 @@ def frequency_figure(
         percent = np.nan_to_num(column_extremes(placed, direction, axis)) * 100
         panel.stairs(sign * percent, edges, fill=True, color=CALL_COLOURS[direction], zorder=2)
         highest = max(highest, percent.max())
-    ticks = MaxNLocator(8, steps=[1, 2, 5, 10], symmetric=True).tick_values(-highest, highest)
+    ticks = np.array(MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(-highest, highest))
+    ticks = ticks[np.abs(ticks) <= highest * 1.05]
     panel.set_yticks(ticks, [f"{abs(tick):g}" for tick in ticks])
     panel.hlines(ticks, *axis.limits, color=RULE, lw=0.35, zorder=1)
     panel.axhline(0, color=INK, lw=0.5, zorder=3)
@@ -78,6 +80,16 @@ def frequency_figure(
     return sheet.finish()
 
 
+def named_peaks(peaks: pl.DataFrame) -> pl.DataFrame:
+    """Add a `name`: the summit's gene if the peak holds it and few others, else its place."""
+    genes = pl.col("genes").str.split(",")
+    singled_out = genes.list.contains(pl.col("nearest_gene")) & (genes.list.len() <= FEW_GENES)
+    first_band = pl.col("bands").str.extract(r"^(.+?[pq][0-9.]*)")
+    position = pl.format("{}:{} Mb", "chromosome", (pl.col("summit") / 1e6).round(1))
+    name = pl.coalesce(pl.when(singled_out).then("nearest_gene"), first_band, position)
+    return peaks.with_columns(name=name)
+
+
 def _draw_peaks(
     panel: Axes, peaks: pl.DataFrame, direction: str, axis: Axis, inches: float, limit: float
 ) -> None:
@@ -87,11 +99,10 @@ def _draw_peaks(
     for peak in peaks.sort("q_value", maintain_order=True).iter_rows(named=True):
         x, y = (peak["left"] + peak["right"]) / 2, sign * peak["frequency"] * 100
         panel.plot(x, y, "o", ms=3.6, c=colour, mec="white", mew=0.4, zorder=5)
-        fallback = f"{peak['chromosome']}:{peak['summit'] / 1e6:.1f} Mb"
-        name = shortened(peak["nearest_gene"] or peak["bands"] or fallback, 24)
+        name = shortened(peak["name"], 24)
         if spot := room.claim(name, x, x):
             level = sign * limit * (1 - (spot.row + 0.5) * _ROW_HEIGHT / (_HEIGHT / 2))
-            style = "italic" if peak["nearest_gene"] else "normal"
+            style = "italic" if name == peak["nearest_gene"] else "normal"
             font = {"size": SMALL_FONT_SIZE, "style": style, "ha": "center", "va": "center"}
             backing = {"fc": "white", "lw": 0, "pad": 0.6, "alpha": 0.85}
             panel.text(spot.middle, level, name, font, c=colour, bbox=backing, zorder=6)

@@ -7,11 +7,12 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from karyoseg.genome.builds import Genome
-from karyoseg.plots.axis import Axis, Region
+from karyoseg.plots.axis import Axis
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
-from karyoseg.plots.sheet import SCREEN_DPI, Sheet, counted, save_figure, shortened, styled
+from karyoseg.plots.sheet import SCREEN_DPI, Sheet, save_figure, shortened, styled
 from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks, call_key, mark_gene
 from karyoseg.profile import Profile
+from karyoseg.wording import counted
 
 
 def write_genome_plot(path: Path, profile: Profile, calls: pl.DataFrame, genome: Genome) -> None:
@@ -29,7 +30,7 @@ def profile_figure(
     segments: pl.DataFrame,
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """One sample's probes and segments, with BAF and allele copies where it has them.
@@ -38,6 +39,8 @@ def profile_figure(
     one of the genome's genes to highlight.
     """
     genome = genome or Genome()
+    if "sample" in segments and segments["sample"].n_unique() > 1:
+        segments = segments.filter(sample=profile.name)
     axis = Axis.covering(segments, genome, region)
     tracks = SampleTracks(profile, segments, axis)
     facts = [counted(tracks.measured, "probe"), counted(len(tracks.segments), "segment")]
@@ -66,7 +69,7 @@ def samples_figure(
     segments: pl.DataFrame,
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """Several samples one above the other, on one scale. `segments` has a `sample` column."""

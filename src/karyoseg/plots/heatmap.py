@@ -14,7 +14,8 @@ from matplotlib.image import PcolorImage
 from karyoseg.cohort.levels import levels_from_calls
 from karyoseg.cohort.options import CohortOptions
 from karyoseg.genome.builds import Genome
-from karyoseg.plots.axis import Axis, Region
+from karyoseg.genome.chromosomes import SEX_CHROMOSOMES
+from karyoseg.plots.axis import Axis
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
 from karyoseg.plots.palette import HEAT_COLOURS, HEAT_LIMIT, MUTED, NO_DATA
 from karyoseg.plots.sheet import (
@@ -22,7 +23,6 @@ from karyoseg.plots.sheet import (
     SCREEN_DPI,
     SMALL_FONT_SIZE,
     Sheet,
-    counted,
     save_figure,
     shortened,
     styled,
@@ -30,10 +30,12 @@ from karyoseg.plots.sheet import (
 )
 from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks
 from karyoseg.profile import Profile
+from karyoseg.wording import counted
 
 # Fewer than the panel has pixels, so that none is dropped in drawing. More rows are averaged.
 COLUMNS, MOST_ROWS = 1050, 1000
 MOST_NAMED_ROWS = 80
+SPECK_PROBES = 3
 ROW_INCHES, MOST_INCHES = 0.28, 8.0
 
 
@@ -46,7 +48,7 @@ def heatmap_figure(
     segments: pl.DataFrame,
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """A row for each sample in `sample chromosome start end log2`, in the table's order."""
@@ -56,10 +58,11 @@ def heatmap_figure(
     labels = [shortened(name, 28) for name in names] if len(names) <= MOST_NAMED_ROWS else []
     sheet = Sheet(gene or axis.title(genome), counted(len(names), "sample"), _margin_for(labels))
     add_locator(sheet, axis, genome)
-    placed = axis.place(_against_sex(segments)["sample", "chromosome", "start", "end", "log2"])
+    placed = axis.place(against_sex(segments))
+    placed = _without_specks(placed, axis) if "probes" in placed else placed
     rows = {name: row for row, name in enumerate(names)}
     matrix = np.full((max(len(names), 1), COLUMNS), np.nan, np.float32)
-    for (name,), own in placed.group_by("sample"):
+    for (name,), own in placed["sample", "left", "right", "log2"].group_by("sample"):
         matrix[rows[name]] = column_extremes(own, "log2", axis)
     _add_heat(sheet, axis, matrix, labels, "" if labels else "Samples")
     add_landmarks(sheet, axis, genome, gene)
@@ -72,7 +75,7 @@ def ladder_figure(
     ladder: Mapping[float, pl.DataFrame],
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """One sample's probes, above its segments at each p-value cutoff in `ladder`."""
@@ -103,13 +106,21 @@ def column_extremes(placed: pl.DataFrame, value: str, axis: Axis) -> np.ndarray:
     return columns
 
 
-def _against_sex(segments: pl.DataFrame) -> pl.DataFrame:
-    """Where calls tell the sex, a male's single X is no loss, and a female's Y is not measured."""
-    if "expected_copies" not in segments:
+def against_sex(segments: pl.DataFrame) -> pl.DataFrame:
+    """Where calls or a cohort's changes tell, a male's X is no loss and a female has no Y."""
+    if "expected_copies" in segments:
+        segments = levels_from_calls(segments, CohortOptions()).segments
+    if "change" not in segments:
         return segments
-    change = levels_from_calls(segments, CohortOptions()).segments["change"]
-    log2 = pl.when(pl.col("expected_copies") < 2).then(change).otherwise("log2")
-    return segments.with_columns(log2=log2)
+    on_x_or_y = pl.col("chromosome").is_in(SEX_CHROMOSOMES)
+    return segments.with_columns(log2=pl.when(on_x_or_y).then("change").otherwise("log2"))
+
+
+def _without_specks(placed: pl.DataFrame, axis: Axis) -> pl.DataFrame:
+    """A few outlying probes must not colour a column that holds many."""
+    probes, narrow = pl.col("probes"), pl.col("right") - pl.col("left") < axis.span / COLUMNS
+    dense = probes.sum().over("sample") > 5 * SPECK_PROBES * COLUMNS
+    return placed.remove(dense & narrow & (probes <= SPECK_PROBES))
 
 
 def _margin_for(labels: list[str]) -> float:

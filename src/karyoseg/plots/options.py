@@ -42,6 +42,8 @@ class PlotOptions:
             raise KaryosegError("Give only one of --chromosome, --region and --gene.")
         if self.kind == "fit" and self.place is not None:
             raise KaryosegError("--kind fit is of the whole sample. Leave out the place.")
+        if self.kind == "frequency" and self.sample:
+            raise KaryosegError("--kind frequency is of the whole cohort. Leave out --sample.")
         if self.flank is not None and (self.flank < 0 or self.place is None):
             raise KaryosegError("--flank must be 0 or more, and goes with --gene or --region.")
         if self.cutoffs is not None and self.kind != "ladder":

@@ -156,7 +156,3 @@ def shortened(name: str, limit: int) -> str:
     """One printable line. A long name loses its middle, as names tend to differ at their ends."""
     name = "".join(letter if letter.isprintable() else " " for letter in name)
     return name if len(name) <= limit else f"{name[: limit // 2]}…{name[1 - limit // 2 :]}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,14 +8,15 @@ from matplotlib.ticker import MaxNLocator
 
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import Genome
-from karyoseg.plots.axis import Axis, Region
+from karyoseg.plots.axis import Axis
 from karyoseg.plots.heatmap import COLUMNS
 from karyoseg.plots.landmarks import add_landmarks, add_locator, genomic_panel
 from karyoseg.plots.palette import CALL_COLOURS, INK, MUTED, PROBE_COLOURS, RULE
-from karyoseg.plots.sheet import SMALL_FONT_SIZE, Sheet, counted, styled
+from karyoseg.plots.sheet import SMALL_FONT_SIZE, Sheet, styled
 from karyoseg.plots.tracks import LOG2_LABEL, SampleTracks
 from karyoseg.segmentation.crp import CrpFit
 from karyoseg.segmentation.result import Segmentation
+from karyoseg.wording import counted
 
 _HISTOGRAMS_ACROSS = 8
 
@@ -25,7 +26,7 @@ def states_figure(
     segmentation: Segmentation,
     genome: Genome | None = None,
     *,
-    region: Region | None = None,
+    region: tuple[str, int, int] | None = None,
     gene: str | None = None,
 ) -> Figure:
     """Probes above stacked state probabilities, then each state's histogram and normal curve."""

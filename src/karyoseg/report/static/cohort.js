@@ -1,6 +1,6 @@
 // The report of a cohort: ties its tables to the viewer.
 
-const SIGNIFICANT = 0.05;
+const SIGNIFICANT = DATA.significant;
 const MOST_GROUP_TRACKS = 6;
 
 const directionColumn = { label: "Change", key: "direction", format: swatch };
@@ -21,8 +21,9 @@ const LISTINGS = {
       { label: "Bands", key: "bands" },
       sizeColumn,
       qColumn("q-value", "q_value"),
-      numberColumn("Focal in", "focal_samples", whole),
-      numberColumn("Changed in", "frequency", percent),
+      numberColumn("Focal samples", "focal_samples", whole),
+      numberColumn("Same ends", "same_ends", percent),
+      numberColumn("Frequency", "frequency", percent),
       { label: "Nearest gene", key: "nearest_gene" },
       {
         label: "Genes",
@@ -96,15 +97,25 @@ class CohortReport {
       GENOME.build ?? "no genome build",
     );
     const groups = DATA.groupFrequencies.slice(0, MOST_GROUP_TRACKS);
+    const highest = highestShare(...groups.map(([, shares]) => shares));
     this.viewer.setTracks(
       withLandmarks([
-        frequencyTrack("Samples with a loss or gain", 260, DATA.frequencies, significant),
-        ...groups.map(([group, shares]) => frequencyTrack(group.slice(0, 16), 110, shares)),
+        frequencyTrack(
+          "Samples with a loss or gain",
+          260,
+          DATA.frequencies,
+          highestShare(DATA.frequencies),
+          significant,
+        ),
+        ...groups.map(([group, shares]) =>
+          frequencyTrack(group.slice(0, 16), 110, shares, highest),
+        ),
         heatTrack(DATA.levels),
       ]),
     );
     const calls = Object.keys(DIRECTIONS);
     showKey(calls);
+    byId("key").append(heatKey());
     attachGestures(this.viewer);
     attachToolbar(this.viewer, () => ({
       title: `Cohort of ${counted(samples.length, "sample")}`,

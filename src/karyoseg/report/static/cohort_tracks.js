@@ -20,9 +20,13 @@ function columnExtremes({ left = [], right }, values, frame, width) {
   return columns;
 }
 
-function frequencyTrack(label, height, shares, peaks = []) {
+function highestShare(...tables) {
+  const shares = tables.flatMap(({ gain = [], loss = [] }) => [gain, loss].flat());
+  return shares.reduce((a, b) => Math.max(a, b), 0.1);
+}
+
+function frequencyTrack(label, height, shares, highest, peaks = []) {
   const { gain = [], loss = [] } = shares;
-  const highest = [gain, loss].flat().reduce((a, b) => Math.max(a, b), 0.1);
   const limit = highest * 1.04 + (peaks.length ? 0.2 * highest : 0);
   return {
     label,
@@ -59,14 +63,11 @@ function frequencyTrack(label, height, shares, peaks = []) {
       return [
         GENOME.bandName(frame.near(x)) || `chr${GENOME.layout.within(here)[0].chromosome}`,
         `Gained in ${percent(gained)}, lost in ${percent(lost)}`,
-        peak && `Peak of ${direction} at ${peakName(peak)}, q = ${significance(peak.q_value)}`,
+        peak && `Peak of ${direction} at ${peak.name}, q = ${significance(peak.q_value)}`,
       ];
     },
   };
 }
-
-const peakName = (peak) =>
-  peak.nearest_gene ?? peak.bands ?? `${peak.chromosome}:${lengthText(peak.summit)}`;
 
 /** Peaks come strongest first, and so have first claim on the room for names. */
 function drawPeaks(context, frame, peaks) {
@@ -78,12 +79,13 @@ function drawPeaks(context, frame, peaks) {
     const edge = sign > 0 ? 0 : frame.height;
     fillBox(context, colour, x, edge + sign * 15, width, sign * 5);
     context.font = FONTS.gene;
-    const half = context.measureText(peakName(peak)).width / 2 + 4;
+    const half = context.measureText(peak.name).width / 2 + 4;
     const middle = clamp(x + width / 2, half, frame.width - half);
     const room = { sign, left: middle - half, right: middle + half };
     if (taken.some((other) => other.sign === sign && overlaps(other, room))) continue;
     taken.push(room);
-    writeText(context, peakName(peak), middle, edge + sign * 7, { colour, face: FONTS.gene });
+    const face = peak.name === peak.nearest_gene ? FONTS.gene : FONTS.small;
+    writeText(context, peak.name, middle, edge + sign * 7, { colour, face });
   }
 }
 
@@ -125,6 +127,12 @@ function heatTrack(levels) {
       return [name, level ? `log₂ ratio ${level}` : "Not measured here"];
     },
   };
+}
+
+function heatKey() {
+  const scale = element("span", { className: "scale" });
+  scale.style.background = `linear-gradient(to right, ${PALETTE.HEAT_COLOURS})`;
+  return element("span", {}, `log₂ ratio −${PALETTE.HEAT_LIMIT}`, scale, PALETTE.HEAT_LIMIT);
 }
 
 function heatColours() {

@@ -9,7 +9,7 @@ const decimals = (digits) =>
   orBlank((value) => Number(value.toFixed(digits)).toFixed(digits).replace("-", "−"));
 const twoPlaces = decimals(2);
 const significance = orBlank((value) =>
-  value < 0.001 ? value.toExponential(1) : value.toFixed(3),
+  value > 0 && value < 0.001 ? value.toExponential(1) : value.toFixed(3),
 );
 
 const counted = (number, noun) => `${whole(number)} ${noun}${number === 1 ? "" : "s"}`;

@@ -36,6 +36,7 @@ class Sample {
       this.sex !== "undetermined" && this.sex,
       this.purity != null && `purity ${percent(this.purity)}`,
       this.ploidy != null && `ploidy ${twoPlaces(this.ploidy)}`,
+      this.fraction_homozygous > 0 && `${percent(this.fraction_homozygous)} homozygous`,
       this.noise != null && `noise ${twoPlaces(this.noise)}`,
     );
   }

@@ -56,7 +56,9 @@ function chromosomeName(label) {
 }
 
 function findChromosome(text) {
-  return GENOME.chromosomes.get(chromosomeName(text));
+  const chromosome = chromosomeName(text);
+  const unmeasured = GENOME.knownBands.find((band) => band.chromosome === chromosome);
+  return GENOME.chromosomes.get(chromosome) ?? unmeasured;
 }
 
 function findGene(text) {

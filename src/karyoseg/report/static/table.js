@@ -4,6 +4,8 @@
 // `format(value)` or a `cell(row)` to show, and a `style`; the style `number` sorts largest first.
 
 const ROWS_AT_ONCE = 40;
+// The most rows that are built unasked, to print them or to reach a marked one.
+const MOST_ROWS_BUILT = 500;
 const NATURAL_ORDER = new Intl.Collator("en", { numeric: true });
 
 const valueIn = (column, row) => (column.value ? column.value(row) : row[column.key]);
@@ -17,7 +19,7 @@ class Table {
       const { scrollTop, clientHeight, scrollHeight } = this.scroller;
       if (scrollTop + 2 * clientHeight > scrollHeight) this.extend(ROWS_AT_ONCE);
     });
-    addEventListener("beforeprint", () => this.extend(this.rows.length));
+    addEventListener("beforeprint", () => this.extend(MOST_ROWS_BUILT));
   }
 
   /** Show some of `all`. Columns that are empty in all of them are left out. */
@@ -34,7 +36,8 @@ class Table {
   mark(row) {
     this.lines.get(this.current)?.removeAttribute("aria-current");
     this.current = row;
-    this.extend(this.rows.indexOf(row) + 1 - this.lines.size);
+    const lacking = this.rows.indexOf(row) + 1 - this.lines.size;
+    if (lacking <= MOST_ROWS_BUILT) this.extend(lacking);
     const line = this.lines.get(row);
     if (!line) return;
     line.setAttribute("aria-current", "true");

@@ -227,8 +227,9 @@ class Viewer extends EventTarget {
   }
 
   paintGround(context, frame) {
-    GENOME.layout.all.forEach((chromosome, index) => {
-      if (index % 2 === 0 || !overlaps(chromosome, frame) || GENOME.regionOf(frame)) return;
+    const chromosomes = GENOME.regionOf(frame) ? [] : GENOME.layout.all;
+    chromosomes.forEach((chromosome, index) => {
+      if (index % 2 === 0 || !overlaps(chromosome, frame)) return;
       const [x, width] = frame.extent(chromosome, 0);
       fillBox(context, PALETTE.SHADE, x, 0, width, frame.height);
     });
