@@ -28,7 +28,7 @@ def profiles_from(
     and on: a vector is one sample, and a matrix has a column for each.
     """
     options = options or ReadOptions()
-    if not hasattr(data, "columns"):
+    if not hasattr(type(data), "columns"):
         return _from_array(data, None, options)
     frame = data if isinstance(data, pl.DataFrame | pl.LazyFrame) else _from_pandas(data)
     table = FrameTable("The data frame", frame.lazy())

@@ -14,12 +14,14 @@ from karyoseg.errors import KaryosegError
 from karyoseg.profile import ProbeMap, Profile
 from karyoseg.readers import scales
 from karyoseg.readers.collect import collect
-from karyoseg.readers.contents import Reading, Replay, Request, listed
+from karyoseg.readers.contents import Reading, Replay, Request
+from karyoseg.readers.headings import BAF
 from karyoseg.readers.layout import Layout, Values
 from karyoseg.readers.measures import preview_numbers
 from karyoseg.readers.options import ReadOptions
 from karyoseg.readers.plain import find_profile_table, layout_of
 from karyoseg.readers.source import Source
+from karyoseg.wording import listed
 
 _BAF_WORD = re.compile("baf", re.IGNORECASE)
 _RATIO_WORD = re.compile("log_?r(atios?)?|lrr|log2(_?r(atios?)?)?", re.IGNORECASE)
@@ -111,8 +113,8 @@ def _frequency_layout(source: Source, ratios: Layout, options: ReadOptions) -> L
         spellings = (
             values.sample,
             _RATIO_WORD.sub("baf", values.ratio),
-            f"{values.sample} baf",
-            "baf",
+            *(f"{values.sample} {word}" for word in BAF),
+            *BAF,
         )
         columns[values.sample] = (
             values.sample if values.sample in table.columns else table.find(*spellings)

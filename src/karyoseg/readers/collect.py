@@ -9,7 +9,7 @@ import polars as pl
 from karyoseg.profile import ProbeMap, Profile
 from karyoseg.readers import scales
 from karyoseg.readers.ahead import one_ahead
-from karyoseg.readers.contents import Reading, Replay, Request, Summary, listed
+from karyoseg.readers.contents import Reading, Replay, Request, Summary
 from karyoseg.readers.layout import Layout
 from karyoseg.readers.limits import MAX_POSITION, MAX_PROBES, MAX_SAMPLES
 from karyoseg.readers.placement import (
@@ -25,6 +25,7 @@ from karyoseg.readers.probes import ProbeTable
 from karyoseg.readers.spill import Spill
 from karyoseg.readers.stated import agreed_build
 from karyoseg.readers.table import LINE
+from karyoseg.wording import listed
 
 _PROBE_FIELDS = {"key": np.int64, "end": np.int64, "name": np.uint32, "gc": np.float32}
 
@@ -59,7 +60,7 @@ class _Collection:
         self._fields = [name for name, is_wanted in wanted.items() if is_wanted]
         floats = [np.float32] * (len(self._ratios) + len(self._bafs))
         self._spill = Spill([*(_PROBE_FIELDS[name] for name in self._fields), *floats])
-        self._places, self._samples = Places(self._table.label), Labels()
+        self._places, self._samples = Places(self._table.label), Labels(self._table.label)
         # Polars numbers the names for as long as one series of their type is alive.
         self._names = pl.Series(dtype=pl.Categorical(pl.Categories.random()))
         self._ratio_tally = scales.Tally(len(self._ratios), not all(v.scale for v in self._values))
@@ -178,6 +179,7 @@ class _Collection:
             raise table.error(None, "the table has a header and no rows.")
         if not self._ratio_tally.finite.any():
             raise table.error(None, f"every value of {listed(self._ratios)} is missing.")
+        self._samples.check()
         notes = []
         if self._probe_table:
             notes.append(check_matches(table.label, self._probe_table, self._rows, self._unmatched))

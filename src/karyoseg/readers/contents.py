@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Generic, TypeVar
 from karyoseg.profile import Profile
 from karyoseg.readers.options import ReadOptions
 from karyoseg.readers.probes import ProbeTable, read_probe_table
+from karyoseg.wording import counted, listed
 
 if TYPE_CHECKING:
     from karyoseg.intensities import Intensities
 
 T = TypeVar("T")
-_NAMES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ class Summary:
     missing: int = 0
 
     def __str__(self) -> str:
-        samples = f"{self.samples:,} sample{'' if self.samples == 1 else 's'}"
+        samples = counted(self.samples, "sample")
         if self.names:
             samples += f" ({listed(self.names)})"
         facts = [
             self.format,
-            f"{samples} of {self.probes:,} probes",
+            f"{samples} of {counted(self.probes, 'probe')}",
             f"scale {self.scale}{', with BAF' if self.baf else ''}",
             f"build {self.build or 'not stated'}",
         ]
@@ -91,11 +91,3 @@ class Replay(Generic[T]):
 
     def __iter__(self) -> Iterator[T]:
         return self._generate()
-
-
-def listed(names: Iterable[object]) -> str:
-    """The first few names, and how many more there are."""
-    texts = list(map(str, names))
-    if len(texts) <= _NAMES_SHOWN + 1:
-        return ", ".join(texts)
-    return f"{', '.join(texts[:_NAMES_SHOWN])} and {len(texts) - _NAMES_SHOWN:,} more"

@@ -30,7 +30,7 @@ END = (
 )
 LOG2 = (
     *("log2", "log2 ratio", "log r ratio", "lrr", "log r", "log2 copy ratio", "log2 r", "l2r"),
-    *("log2 rat", "log2 ratios", "log2 fc", "log2 fold change", "cnlr", "spa log2 ratio"),
+    *("log2 rat", "log2 fc", "log2 fold change", "cnlr", "spa log2 ratio"),
 )
 BAF = (
     *("baf", "b allele freq", "b allele frequency", "b allele fraction", "frac b", "freq b"),

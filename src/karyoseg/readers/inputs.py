@@ -7,13 +7,11 @@ from pathlib import Path
 
 from karyoseg.errors import KaryosegError
 from karyoseg.readers.ascat import find_pairs
-from karyoseg.readers.contents import listed
 from karyoseg.readers.options import ReadOptions
+from karyoseg.readers.source import visible_entries
+from karyoseg.wording import listed
 
 log = logging.getLogger(__name__)
-
-# Hidden files, Office's lock files, and what Windows leaves in folders.
-_HIDDEN = (".", "~$", "Thumbs.db", "desktop.ini")
 
 
 @dataclass(frozen=True)
@@ -35,7 +33,7 @@ def find_inputs(inputs: Sequence[Path], options: ReadOptions) -> list[Input]:
         if not given.is_dir():
             files[given.resolve()] = Input(given)
             continue
-        visible = sorted(path for path in given.iterdir() if not path.name.startswith(_HIDDEN))
+        visible = visible_entries(given)
         if folders := [path.name for path in visible if path.is_dir()]:
             log.warning("Passed over the folders in %s: %s.", given, listed(folders))
         for path in visible:

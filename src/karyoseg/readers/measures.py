@@ -1,7 +1,6 @@
 """Which columns hold which sample's ratios and B-allele frequencies."""
 
 import re
-from collections.abc import Iterator
 
 import polars as pl
 
@@ -13,7 +12,7 @@ from karyoseg.readers.table import Table
 
 # Headings that state their scale, and those that leave the values to decide; the best first.
 _STATED: dict[str, Scale] = {
-    **dict.fromkeys(map(key, (*LOG2, "log ratio", "log ratios")), "log2"),
+    **dict.fromkeys(map(key, (*LOG2, "log ratio")), "log2"),
     **dict.fromkeys(("log10", "log10ratio"), "log10"),
     **dict.fromkeys(("log2copynumber", "log2cn"), "log2-copy-number"),
 }
@@ -26,10 +25,11 @@ MEASURES = (*_STATED, *_SUGGESTED)
 _BAF = tuple(map(key, BAF))
 _NOT_SAMPLES = set(map(key, NOT_SAMPLES))
 _DERIVED = re.compile(
-    "gsacn|gsalog|smooth|weighted|segmented|fitted|hmmmedian|segmean|movingav|runningme"
+    "gsacn|gsalog|smooth(?!muscle)|weighted|segmented|fitted|hmmmedian|segmean|movingav|runningme"
 )
 # As part of a heading, the vaguest names are more likely part of a sample's name.
 _AFFIXES = {*_STATED, *_BAF, *(name for name, scale in _SUGGESTED.items() if scale)} - {"beta"}
+_BRACKETED = re.compile(r"([^(\[]+)[(\[](.+)[)\]]")
 _BOUNDARY = re.compile(r"[\s._:|(\[-]+")
 
 
@@ -41,8 +41,9 @@ def values_of(sample: str, column: str, measure: str | None = None) -> Values:
 def find_values(table: Table, columns: list[str], stem: str, *, chosen: bool) -> list[Values]:
     """The samples among `columns`. If the user has `chosen` them, all are taken as they are."""
     others = [column for column in table.columns if not _DERIVED.search(key(column))]
-    bafs = {sample: c for c in others for sample, measure in _parts(c, stem) if measure in _BAF}
-    ratios = [column for column in columns if chosen or column not in bafs.values()]
+    bafs = {part[0]: c for c in others if (part := _parts(c, stem)) and part[1] in _BAF}
+    baf_columns = set(bafs.values())
+    ratios = [column for column in columns if chosen or column not in baf_columns]
     if not chosen:
         ratios = _likely_ratios(table, ratios, bafs)
     found = _named_samples(ratios, stem, bafs, chosen)
@@ -52,7 +53,7 @@ def find_values(table: Table, columns: list[str], stem: str, *, chosen: bool) ->
 
 
 def _likely_ratios(table: Table, columns: list[str], bafs: dict[str, str]) -> list[str]:
-    named = [c for c in columns if c not in table.unnamed and key(c) not in _NOT_SAMPLES]
+    named = [c for c in columns if c not in table.unnamed and not _is_annotation(table, c)]
     raw = [column for column in named if not _DERIVED.search(key(column))] or named
     for name in _STATED:
         if stated := [column for column in raw if key(column) == name]:
@@ -62,11 +63,19 @@ def _likely_ratios(table: Table, columns: list[str], bafs: dict[str, str]) -> li
     return [column for column in numeric if not _describes_another(column, samples)]
 
 
+def _is_annotation(table: Table, column: str) -> bool:
+    """`depth`, `gc` and the like. A short name, such as `SD`, may be a patient's initials."""
+    if key(column) not in _NOT_SAMPLES:
+        return False
+    numbers = preview_numbers(table, column)
+    return len(key(column)) > 3 or not ((numbers < 0) & (numbers != numbers.round())).any()
+
+
 def _named_samples(
     columns: list[str], stem: str, bafs: dict[str, str], chosen: bool
 ) -> list[Values]:
     """Columns called `tumour_log2` and the like are samples `tumour`; others keep their name."""
-    parts = {column: next(_parts(column, stem), None) for column in columns}
+    parts = {column: _parts(column, stem) for column in columns}
     marked = {c: part for c, part in parts.items() if part and part[1] not in _BAF}
     if len(columns) == 1 and key(columns[0]) in MEASURES:
         return [values_of(stem, columns[0])]
@@ -85,21 +94,20 @@ def _named_samples(
     return list(best.values())
 
 
-def _parts(column: str, stem: str) -> Iterator[tuple[str, str]]:
+def _parts(column: str, stem: str) -> tuple[str, str] | None:
     """A heading as a sample and a measure: `baf`, `S1.Log R Ratio` or `Log2Ratio (S1.cychp)`."""
     if key(column) in _AFFIXES or key(column) in _BAF:
-        yield stem, key(column)
-        return
-    cuts = list(_BOUNDARY.finditer(column))
-    for cut in cuts:
-        if cut.start() and (measure := key(column[cut.end() :])) in _AFFIXES:
-            yield column[: cut.start()], measure
-            return
-    for cut in reversed(cuts):
-        measure, sample = key(column[: cut.start()]), column[cut.end() :]
-        if sample and measure in _AFFIXES and measure not in _SUGGESTED:
-            yield sample.rstrip(")]") if cut[0][-1] in "([" else sample, measure
-            return
+        return stem, key(column)
+    if (bracketed := _BRACKETED.fullmatch(column)) and key(bracketed[1]) in _AFFIXES:
+        return bracketed[2], key(bracketed[1])
+    cuts = [(column[: cut.start()], column[cut.end() :]) for cut in _BOUNDARY.finditer(column)]
+    for sample, suffix in cuts:
+        if sample and key(suffix) in _AFFIXES:
+            return sample, key(suffix)
+    for prefix, sample in reversed(cuts):
+        if sample and key(prefix) in _AFFIXES and key(prefix) not in _SUGGESTED:
+            return sample, key(prefix)
+    return None
 
 
 def _describes_another(column: str, samples: set[str]) -> bool:

@@ -9,6 +9,7 @@ from karyoseg.errors import KaryosegError
 FormatName = Literal[
     "table",
     "igv",
+    "ascat",
     "penncnv",
     "finalreport",
     "affymetrix",
@@ -36,7 +37,8 @@ class ReadOptions:
     """What the values are. Two copies read 0 as log2 or log10, 1 as a ratio or log2 copy number,
     and 2 as a copy number."""
     probes: Path | None = None
-    """Positions for probes that have only names: NetAffx CSV, Illumina SNP table or plain table."""
+    """Positions by probe name: a NetAffx CSV, an Illumina manifest or SNP table, a plain table,
+    or a folder of these."""
     cdf: Path | None = None
     """The chip's layout, for CEL files."""
     sample_column: str | None = None

@@ -1,5 +1,6 @@
 """From chromosome labels and positions in any order to a sorted map of probes."""
 
+import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,19 +15,26 @@ from karyoseg.readers.contents import Request
 from karyoseg.readers.limits import MAX_CHROMOSOMES, MAX_POSITION
 from karyoseg.readers.numbering import CODED_LABEL, UNPLACED, Extent, any_outside_par, decode_labels
 from karyoseg.readers.options import ChromosomeCodes
-from karyoseg.readers.probes import ProbeTable
+from karyoseg.readers.probes import ProbeTable, as_fraction
 from karyoseg.readers.stated import agreed_build
 
+NO_POSITIONS = (
+    "its rows have no chromosome and position. Give them with --probes (a NetAffx CSV, an "
+    "Illumina manifest or SNP table, or a table of name, chromosome and position), or name their "
+    "columns with --chromosome-column and --position-column."
+)
 UNMATCHED = "not in --probes"
 # A look at so many rows tells whether a column comes in runs.
 _GLANCE = 400
+_DAMAGED = re.compile("[\x01-\x08\x0e-\x1f\x7f\ufffd]")
 Keys = NDArray[np.int64]
 
 
 class Labels:
     """Numbers texts in order of first appearance. It works on runs, as most tables come in them."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: str) -> None:
+        self._file = file
         self.codes: dict[str, int] = {}
 
     def runs(self, texts: pl.Series) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -36,6 +44,11 @@ class Labels:
             return self._codes_of(texts), np.ones(len(texts), np.int64)
         lengths, values = texts.rle().struct.unnest()
         return self._codes_of(values), lengths.to_numpy().astype(np.int64)
+
+    def check(self) -> None:
+        """Stray bytes in a name would otherwise make a new sample or chromosome of a few rows."""
+        for text in filter(_DAMAGED.search, self.codes):
+            raise KaryosegError(f"{self._file}: the name {text!r} is damaged. Copy the file again.")
 
     def _codes_of(self, texts: pl.Series) -> NDArray[np.int64]:
         if len(texts) < _GLANCE:
@@ -53,7 +66,7 @@ class Places:
 
     def __init__(self, label: str) -> None:
         self._label = label
-        self._labels = Labels()
+        self._labels = Labels(label)
         self._extents: list[Extent] = []
         self.set_aside: dict[str, int] = {}
         self.notes: list[str] = []
@@ -88,6 +101,7 @@ class Places:
         self, build: str | None, codes: ChromosomeCodes | None, usual: ChromosomeCodes | None = None
     ) -> int:
         """Settle what the labels mean, and give the number of rows that are kept."""
+        self._labels.check()
         extents = dict(zip(self._labels.codes, self._extents, strict=True))
         if codes is None and "23" not in extents:
             codes = usual
@@ -167,11 +181,7 @@ def locate(names: pl.Series, request: Request, path: Path) -> Placement:
 
 def required_probe_table(request: Request, label: str) -> ProbeTable:
     if request.probe_table is None:
-        raise KaryosegError(
-            f"{label}: its probes have no chromosome and position. Give them with --probes (a "
-            "NetAffx CSV, an Illumina manifest or SNP table, or a table of name, chromosome and "
-            "position), or name their columns with --chromosome-column and --position-column."
-        )
+        raise KaryosegError(f"{label}: {NO_POSITIONS}")
     return request.probe_table
 
 
@@ -196,4 +206,4 @@ def known_gc(gc: np.ndarray) -> NDArray[np.float32] | None:
     """GC content as a fraction, or None if it is missing throughout."""
     if np.isnan(gc).all():
         return None
-    return np.array(gc / 100 if np.nanmax(gc) > 1 else gc, np.float32)
+    return as_fraction(pl.Series(gc, nan_to_null=True)).to_numpy(writable=True)

@@ -5,6 +5,7 @@ from karyoseg.readers.contents import Reading, Request
 from karyoseg.readers.headings import CHROMOSOME, LOG2, PROBE, key
 from karyoseg.readers.layout import Layout, NotAProfile
 from karyoseg.readers.options import ReadOptions
+from karyoseg.readers.placement import NO_POSITIONS
 from karyoseg.readers.positions import PLACE
 from karyoseg.readers.roles import infer_layout
 from karyoseg.readers.source import Source
@@ -19,7 +20,10 @@ def recognise(source: Source) -> bool:
 
 
 def read(source: Source, request: Request) -> Reading:
-    return collect(layout_of(source, request.options), request)
+    layout = layout_of(source, request.options)
+    if not (layout.position or request.options.probes or any(v.scale for v in layout.values)):
+        raise NotAProfile(f"{source.path}: {NO_POSITIONS}")
+    return collect(layout, request)
 
 
 def layout_of(
@@ -32,7 +36,7 @@ def layout_of(
 ) -> Layout:
     """The layout that the headings imply. Vendors' formats start from it, under their own name."""
     table = table or find_profile_table(source, options)
-    format = format or _kind(table)
+    format = format or _kind(table, options)
     layout = infer_layout(table, options, format, source.stem, named_values=named_values)
     layout.build = stated_build(source.lines)
     layout.zero_is_unplaced = layout.format.startswith("PennCNV")
@@ -68,8 +72,8 @@ def find_profile_table(source: Source, options: ReadOptions) -> Table:
     return table
 
 
-def _kind(table: Table) -> str:
+def _kind(table: Table, options: ReadOptions) -> str:
     keys = list(map(key, table.columns))
-    if any(name.endswith("logrratio") for name in keys):
+    if options.format == "penncnv" or any(name.endswith("logrratio") for name in keys):
         return "PennCNV or GenomeStudio table"
     return "IGV .cn" if keys[:3] == ["snp", "chromosome", "physicalposition"] else "plain table"

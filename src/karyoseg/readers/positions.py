@@ -3,7 +3,6 @@
 import polars as pl
 
 from karyoseg.readers.headings import POSITION, START, key, with_units
-from karyoseg.readers.table import Table
 
 _UNIT_OF = {
     key(name): bases for name, bases in (with_units(*POSITION) | with_units(*START)).items()
@@ -11,12 +10,6 @@ _UNIT_OF = {
 _UNIT_OF |= {"kb": 1_000, "mb": 1_000_000}
 # Every heading that can place a probe, the most exact first.
 PLACE = tuple(sorted(_UNIT_OF, key=_UNIT_OF.__getitem__))
-
-
-def find_position(table: Table) -> tuple[str, int] | None:
-    """The column of positions or else of starts, and the bases in its unit."""
-    column = table.find(*PLACE)
-    return None if column is None else (column, unit_of(column))
 
 
 def unit_of(column: str) -> int:

@@ -8,18 +8,22 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from karyoseg.errors import KaryosegError
 from karyoseg.readers.cells import to_numbers
 from karyoseg.readers.headings import CHROMOSOME, GC, PROBE, key
 from karyoseg.readers.limits import MAX_POSITION
-from karyoseg.readers.positions import PLACE, find_position, in_bases
-from karyoseg.readers.source import Source
-from karyoseg.readers.stated import build_in, stated_build
+from karyoseg.readers.positions import PLACE, in_bases, unit_of
+from karyoseg.readers.source import Source, visible_entries
+from karyoseg.readers.stated import agreed_build, build_in, stated_build
 from karyoseg.readers.text import Table, find_table, headerless_table
+
+_COLUMNS = ("name", "chromosome", "position", "gc")
+_FRAGMENT = re.compile("frag(ment)?(len|enzyme)")
 
 
 @dataclass(frozen=True, eq=False)
 class ProbeTable:
-    """`frame` has one row a name: `name chromosome position fragment_lengths gc`.
+    """`frame` has one row a name: `name chromosome position gc fragment_lengths`.
 
     Chromosomes are the file's own labels. `fragment_lengths` lists one length an enzyme, in the
     order of `enzymes`, null where unknown. `gc` is a fraction.
@@ -45,63 +49,65 @@ class ProbeTable:
         known, rows = self._index
         return rows.gather(names.cast(known.dtype).to_physical().clip(upper_bound=len(rows) - 1))
 
-    def __getstate__(self) -> dict[str, object]:
-        # Categories are numbered anew in each process.
-        return {name: value for name, value in vars(self).items() if name != "_index"}
-
 
 def read_probe_table(path: Path) -> ProbeTable:
-    source = Source(path)
-    table = find_table(source, CHROMOSOME, PLACE)
-    if table is None:
-        table, (name, chromosome, position), unit = *_headerless(source), 1
-    else:
-        chromosome = str(table.find(*CHROMOSOME))
-        position, unit = find_position(table) or ("", 1)
-        others = (column for column in table.columns if column not in (chromosome, position))
-        name = table.find(*PROBE) or next(others, "")
-        if not name:
-            raise source.error("--probes needs a column of probe names.")
-    fragments = [
-        column
-        for column in table.columns
-        if re.match("frag(ment)?(len|enz)|.*fragmentlength", key(column))
-    ]
-    gc = table.find("fragment gc", *GC)
-    types = {name: pl.String, chromosome: pl.String, position: pl.String}
-    types |= dict.fromkeys(fragments, pl.String)
-    # An Illumina manifest ends with a section of controls, in rows of another shape.
-    rows = table.read(types | ({gc: pl.Float64} if gc else {}), ragged=bool(table.find("IlmnID")))
-    rows = rows.filter(
-        rows[name].is_not_null() & (rows[chromosome].is_not_null() | (not table.find("IlmnID")))
+    """One file, or a folder of them: NetAffx annotates SNPs and copy-number probes apart."""
+    path = Path(path)
+    files = [file for file in visible_entries(path) if file.is_file()] if path.is_dir() else [path]
+    sources = [Source(file) for file in files if file == path or "readme" not in file.name.lower()]
+    if not sources:
+        raise KaryosegError(f"{path}: the folder given as --probes is empty.")
+    frames, build = [], None
+    for source in sources:
+        frame, stated = _read(source)
+        frames.append(frame)
+        build = agreed_build(str(source.path), stated, build, "Keep one build's files in --probes.")
+    frame = _one_row_a_name(pl.concat(frames, how="diagonal", rechunk=True))
+    enzymes = [column for column in frame.columns if column not in _COLUMNS]
+    lengths = pl.concat_list(enzymes) if enzymes else pl.lit(None, pl.List(pl.Float32))
+    lines = (line for source in sources for line in source.lines)
+    chip_types = (
+        line.partition("=")[2].strip() for line in lines if line.startswith("#%chip_type=")
     )
-    lengths = _fragment_lengths(rows, fragments, table)
+    frame = frame.select(*_COLUMNS, fragment_lengths=lengths)
+    return ProbeTable(path, frame, build, tuple(dict.fromkeys(chip_types)), tuple(enzymes))
+
+
+def _read(source: Source) -> tuple[pl.DataFrame, str | None]:
+    """`_COLUMNS` and a column for each enzyme, with the build that the file states."""
+    table, (name, chromosome, position) = _with_header(source) or _headerless(source)
+    fragments = [column for column in table.columns if _FRAGMENT.search(key(column))]
+    gc, unit = table.find("fragment gc", *GC), unit_of(position)
+    # An Illumina manifest ends with a section of controls, in shorter rows.
+    is_manifest = table.find("IlmnID") is not None
+    texts = dict.fromkeys(filter(None, [name, chromosome, position, gc, *fragments]), pl.String)
+    rows = table.read(texts, ragged=is_manifest).drop_nulls([name, *[chromosome] * is_manifest])
+    if rows.is_empty():
+        raise source.error("the table of probes has no rows.")
+    numbers = {position: pl.Int64 if unit == 1 else pl.Float64} | ({gc: pl.Float32} if gc else {})
+    numbered = table.convert(rows, numbers)
+    bases = in_bases(numbered[position], unit)
     frame = pl.DataFrame(
         {
             "name": rows[name],
             "chromosome": rows[chromosome],
-            "position": in_bases(
-                table.convert(rows, {position: pl.Int64 if unit == 1 else pl.Float64})[position],
-                unit,
-            ),
+            "position": bases.set(~bases.is_between(1, MAX_POSITION), None),
+            "gc": as_fraction(numbered[gc]) if gc else pl.Series(dtype=pl.Float32).clear(len(rows)),
+            **_fragment_lengths(rows, fragments, table),
         }
-    ).with_columns(
-        fragment_lengths=pl.concat_list(map(pl.lit, lengths.values()))
-        if lengths
-        else pl.lit(None, pl.List(pl.Float32)),
-        gc=pl.lit(as_fraction(rows[gc]) if gc else None).cast(pl.Float32),
     )
-    frame = frame.with_columns(
-        position=pl.when(pl.col("position").is_between(1, MAX_POSITION)).then("position")
-    )
-    if frame.is_empty():
-        raise source.error("the table of probes has no rows.")
-    chip_types = [
-        line.partition("=")[2].strip() for line in source.lines if line.startswith("#%chip_type=")
-    ]
-    return ProbeTable(
-        Path(path), _one_row_a_name(frame), _build(source, table), tuple(chip_types), tuple(lengths)
-    )
+    return frame, _build(source, table)
+
+
+def _with_header(source: Source) -> tuple[Table, list[str]] | None:
+    table = find_table(source, CHROMOSOME, PLACE)
+    if table is None:
+        return None
+    place = [str(table.find(*CHROMOSOME)), str(table.find(*PLACE))]
+    name = table.find(*PROBE) or next((c for c in table.columns if c not in place), None)
+    if name is None:
+        raise source.error("--probes needs a column of probe names.")
+    return table, [name, *place]
 
 
 def as_fraction(gc: pl.Series) -> pl.Series:

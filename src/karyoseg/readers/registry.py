@@ -23,6 +23,7 @@ FORMATS: dict[FormatName, str] = {
     "gatk": "gatk",
     "cnvkit": "cnvkit",
     "igv": "plain",
+    "ascat": "plain",
     "penncnv": "plain",
     "table": "plain",
 }
@@ -42,7 +43,7 @@ def format_of(source: Source, name: FormatName | None) -> Format:
     for candidate in FORMATS:
         if _module(candidate).recognise(source):
             return _module(candidate)
-    raise NotAProfile(f"{source.path}: this is no table, nor a binary format that karyoseg reads.")
+    raise NotAProfile(f"{source.path}: this is neither text nor a binary format that we read.")
 
 
 def _module(name: FormatName) -> Format:

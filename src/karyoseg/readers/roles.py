@@ -5,7 +5,6 @@ from collections.abc import Iterable
 import polars as pl
 
 from karyoseg.readers import headings
-from karyoseg.readers.contents import listed
 from karyoseg.readers.headings import key, with_units
 from karyoseg.readers.layout import Layout, NotAProfile, Values
 from karyoseg.readers.limits import MAX_SAMPLES
@@ -13,6 +12,7 @@ from karyoseg.readers.measures import MEASURES, find_values, preview_numbers
 from karyoseg.readers.options import ReadOptions
 from karyoseg.readers.positions import PLACE, unit_of
 from karyoseg.readers.table import Table
+from karyoseg.wording import listed
 
 _SEGMENT_COLUMNS = ("num mark", "num probes", "num markers", "seg mean", "segment mean", "probes")
 _ENDS = with_units(*headings.END)

@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from karyoseg.errors import KaryosegError
-from karyoseg.readers.contents import listed
 from karyoseg.readers.layout import NotAProfile, Values
 from karyoseg.readers.options import Scale
 from karyoseg.readers.table import Table
+from karyoseg.wording import listed
 
-_EDGES = (-0.25, 0.0, 0.5, 0.75, 1.25, 1.5, 8.0)
+_EDGES = (-0.25, 0.0, 0.25, 0.5, 0.75, 1.25, 1.5, 8.0)
 # The ratio that stands for zero copies or fewer, which have no logarithm: a deep loss.
 _NO_COPIES = 2.0**-8
 _NO_BAF = 2
@@ -80,8 +80,10 @@ def decide_scales(table: Table, columns: Sequence[Values], tally: Tally) -> Scal
 
 
 def looks_like_baf(below: dict[float, float]) -> bool:
-    inside = below[1.25] - below[-0.25]
-    return inside > 0.995 and below[0.0] < 0.05 and below[0.5] > 0.2 and below[0.75] < 0.85
+    """Between 0 and 1, and heaped at both ends by the homozygous SNPs."""
+    inside = below[1.25] - below[-0.25] > 0.99 and below[0.0] < 0.1
+    ends = below[0.25], 1 - below[0.75]
+    return inside and min(ends) > 0.12 and sum(ends) > 0.42
 
 
 def _looks_like(below: dict[float, float], likely: Scale | None) -> str | None:
@@ -89,7 +91,7 @@ def _looks_like(below: dict[float, float], likely: Scale | None) -> str | None:
         return _ODD[0]
     if likely is None and looks_like_baf(below):
         return _ODD[1]
-    if below[0.0] > 0.1 or (below[0.5] > 0.5 and likely != "ratio"):
+    if below[0.0] > 0.1 or (below[0.25] > 0.5 and likely != "ratio"):
         return "log2"
     if likely == "ratio" or (likely and below[1.25] < 0.5):
         return likely

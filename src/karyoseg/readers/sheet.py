@@ -27,9 +27,9 @@ _HEADINGS = {
     "group": ("group",),
 }
 _SEXES: dict[str, Sex | None] = {
-    **dict.fromkeys(("f", "female", "xx", "46xx", "2", "20", "w", "woman"), "female"),
-    **dict.fromkeys(("m", "male", "xy", "46xy", "1", "10", "man"), "male"),
-    **dict.fromkeys(("0", "00", "u", "unk", "unknown", "undetermined"), None),
+    **dict.fromkeys(("f", "female", "xx", "46xx", "2", "w", "woman"), "female"),
+    **dict.fromkeys(("m", "male", "xy", "46xy", "1", "man"), "male"),
+    **dict.fromkeys(("0", "u", "unk", "unknown", "undetermined"), None),
 }
 _BLANK = {"na", "n/a", "#n/a", "nan", "null", "-", "--", ".", "?"}
 _MAX_PLOIDY = 20
@@ -84,13 +84,14 @@ def _facts_in(cells: dict[str, str | None], name: str) -> dict[str, Any]:
 def _merge(known: dict[str, Any], stated: dict[str, Any], name: str) -> None:
     for fact, value in stated.items():
         if known.setdefault(fact, value) != value:
-            raise ValueError(f"{name} has {fact} {value} here, and {known[fact]} above.")
+            raise ValueError(f"{name} has {fact} {value!r} here, and {known[fact]!r} above.")
 
 
 def _sex(text: str) -> Sex | None:
-    if key(text) not in _SEXES or text.startswith("-"):
+    word = key(re.sub(r"[.,]0+$", "", text))
+    if word not in _SEXES or text.startswith("-"):
         raise ValueError(f"sex is {text!r}. Write M or F, male or female, XY or XX, 1 or 2.")
-    return _SEXES[key(text)]
+    return _SEXES[word]
 
 
 def _number(text: str) -> float:

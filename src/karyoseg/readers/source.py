@@ -129,7 +129,11 @@ class Source:
             return raw
         try:
             archive = zipfile.ZipFile(raw)
-            members = [name for name in archive.namelist() if not re.search(r"/$|__MACOSX", name)]
+            members = [
+                name
+                for name in archive.namelist()
+                if not re.search(r"(?i)/$|__MACOSX|README", name)
+            ]
             if len(members) != 1:
                 raise self.error(f"the archive holds {len(members)} files. Unpack it first.")
             return archive.open(members[0])
@@ -148,7 +152,8 @@ class Source:
     @cached_property
     def lines(self) -> list[str]:
         """The first lines, with all leading comments. Empty if the file is not text."""
-        if self._encoding is None or "\0" in self.magic[:512].decode(self._encoding, "ignore"):
+        start = self.magic[:512].decode(self._encoding or "utf_8", "ignore")
+        if self._encoding is None or "\0" in start.partition("\n")[0]:
             return []
         lines: list[str] = []
         plain = size = 0
@@ -185,6 +190,12 @@ class Source:
             raise self.error(f"a line is longer than {MAX_LINE_BYTES >> 20} MB, the limit.", number)
 
 
+def visible_entries(folder: Path) -> list[Path]:
+    """By name, without hidden files, Office's lock files, and what Windows leaves in folders."""
+    hidden = (".", "~$", "Thumbs.db", "desktop.ini")
+    return sorted(path for path in folder.iterdir() if not path.name.startswith(hidden))
+
+
 def without_extensions(name: str) -> str:
     return _EXTENSIONS.sub("", name) or name
 
@@ -195,8 +206,10 @@ def decode(block: bytes) -> str:
 
 
 def _encoding_of(data: bytes) -> str | None:
+    """The first that decodes the bytes: numbers are no language, so likelihoods mislead."""
     encodings = ["utf_8", "utf_16", "cp1252"]
-    best = charset_normalizer.from_bytes(
+    matches = charset_normalizer.from_bytes(
         data, cp_isolation=encodings, threshold=10, preemptive_behaviour=False
-    ).best()
-    return None if best is None else best.encoding
+    )
+    possible = {name for match in matches for name in match.could_be_from_charset}
+    return next((name for name in encodings if name in possible), None)

@@ -1,5 +1,6 @@
 """Finding the table in a file: its header row, its separator and where its rows begin."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -52,11 +53,18 @@ def _possible_headers(source: Source) -> list[tuple[str, int, list[str], list[st
     # The header may itself be the last comment, as `#chrom` is.
     last_comments = [n - 1 for n in [*plain, len(lines)] if n and lines[n - 1].startswith("#")]
     ways = [(s, n) for s in _SEPARATORS for n in plain + last_comments if s in lines[n]]
+    ways = [(s, n) for s, n in ways if s != " " or _fits_next_line(lines, n)]
     ways += [("\t", n) for n in plain if "\t" not in lines[n]]  # a table of one column
     headings = (split(lines[n].removeprefix("#"), separator) for separator, n in ways)
     return [
         (*way, row, list(map(key, row))) for way, row in zip(ways, headings, strict=True) if row
     ]
+
+
+def _fits_next_line(lines: list[str], number: int) -> bool:
+    """Whether a line of words is as wide as the next, which tells a header from a sentence."""
+    below = next((line for line in lines[number + 1 :] if line.strip()), "")
+    return len(split(below, " ")) - len(split(lines[number].removeprefix("#"), " ")) in (0, 1)
 
 
 def _table_under(source: Source, headings: list[str], separator: str, skip: int) -> Table:
@@ -82,6 +90,12 @@ def headerless_table(source: Source) -> Table:
         widths = {n: len(split(source.lines[n], separator)) for n in numbers}
         if 2 * sum(width > 1 for width in widths.values()) > len(widths):
             usual = Counter(widths.values()).most_common(1)[0][0]
-            first = next(n for n, width in widths.items() if width >= min(usual, 3))
+            wide = [n for n, width in widths.items() if width >= min(usual, 3)]
+            # Titles hold no bare number.
+            first = next((n for n in wide if _has_number(source.lines[n], separator)), wide[0])
             return TextTable(source, [""] * max(widths.values()), separator, first)
     raise source.error("no table was found: its columns should be parted by tabs or commas.")
+
+
+def _has_number(line: str, separator: str) -> bool:
+    return any(re.fullmatch(r"[-+\d.,eE ]*\d\s*", cell) for cell in split(line, separator))

@@ -144,7 +144,7 @@ class TextTable(Table):
         return self.convert(pl.DataFrame(cells | {LINE: lines}, schema), types)
 
     def _rows(self, block: bytes, line: int, ragged: bool) -> Iterator[tuple[int, list[str]]]:
-        """Each row of data with its line. Only in a typed table may a quoted cell span lines."""
+        """Each row of data with its line. A quoted cell may span lines, but not hold a row."""
         text = decode(block)
         if not self._hash_may_lead:
             text = re.sub(r"(?m)^#.*", "", text)
@@ -152,7 +152,8 @@ class TextTable(Table):
         number = line
         try:
             for row in reader:
-                if line + reader.line_num > number + 1 and not ragged:
+                spans_lines = line + reader.line_num > number + 1 and not ragged
+                if spans_lines and "".join(row).count(self.separator) >= len(self.columns) - 1:
                     raise csv.Error
                 if self._is_data(row):
                     yield number, row
