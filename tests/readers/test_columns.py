@@ -57,6 +57,18 @@ def test_values_near_one_ask_for_the_scale(saved, values, scale):
     np.testing.assert_allclose(only_profile(saved(S1=values), scale=scale).log2, LOG2, atol=1e-5)
 
 
+@pytest.mark.parametrize(
+    "values", [LOG2 + 0.5, np.repeat([0.0, 1.0], 90), np.repeat([0, 0.58], 90)]
+)
+def test_log2_ratios_need_not_be_centred_or_noisy(saved, values):
+    np.testing.assert_allclose(only_profile(saved(S1=values)).log2, values, 1e-6)
+
+
+def test_logratio_is_log10_beside_agilents_other_columns(saved):
+    assert contents(saved(LogRatio=LOG2)).summary.scale == "log2"
+    assert contents(saved(LogRatio=LOG2, LogRatioError=BAF)).summary.scale == "log10"
+
+
 def test_columns_on_different_scales_are_refused(saved):
     assert "A look like log2; the values of B look like copy" in error(saved(A=LOG2, B=2 + LOG2))
 
@@ -175,6 +187,12 @@ def test_column_options_override(tmp_path):
     found = profiles(path, value_columns=("mine",), baf_column="theta", scale="log2", **options)
     assert rows(found["A"]) == [("2", 7, 0.5, 0.25)]
     assert "--value-columns names 'yours'" in error(path, value_columns=("yours",), **options)
+
+
+def test_several_columns_are_named_with_commas(saved):
+    path = saved(A=LOG2, B=LOG2, C=LOG2)
+    assert list(profiles(path, value_columns=("C,A",))) == ["C", "A"]
+    assert list(profiles(path, ignore_columns="A,C")) == ["B"]
 
 
 def test_samples_share_one_map_when_their_probes_are_equal(tmp_path):

@@ -61,9 +61,9 @@ def test_text_cut_inside_a_line_is_always_refused(content, tmp_path):
 def test_damage_gives_an_error_or_a_well_formed_profile(name, tmp_path):
     random, content = np.random.default_rng(1), (PACKED | TEXTS | {"long": LONG})[name]
     for _ in range(30):
-        file = contents(write(tmp_path / "damaged", damaged(content, random)))
+        file = contents(write(tmp_path / "file", damaged(content, random)))
         if file.error:
-            assert "damaged" in file.error
+            assert file.error.startswith(str(file.path))
             assert list(file.samples) == []
         for profile in file.samples:
             assert len(profile.log2) == len(profile.probes) == profile.probes.offsets[-1]
@@ -115,6 +115,11 @@ def test_a_bad_row_deep_in_the_file_is_named(row, cause, tmp_path, monkeypatch):
 def test_two_lines_run_together_are_seen_though_columns_are_skipped(tmp_path):
     text = table("chr pos log2 note\n1 1 0.1 a\n1 2 0.2 b1 3 0.3 c\n1 4 0.4 d")
     assert "line 3: the row has 7 fields" in error(write(tmp_path / "t", text))
+
+
+def test_a_vcf_with_a_damaged_header_line_is_refused(tmp_path):
+    content = TEXTS["vcf"].replace(b"\tFORMAT\t", b"\tFORM\t")
+    assert "#CHROM line is damaged" in error(write(tmp_path / "v", content))
 
 
 def test_a_count_in_a_binary_header_is_checked_against_the_size(tmp_path):

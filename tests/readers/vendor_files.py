@@ -108,7 +108,8 @@ FILES = {
         True,
     ),
     "affymetrix": (
-        "#%genome-version=hg19\nProbeSetName\tChromosome\tPosition\tWeightedLog2Ratio (S.cyhd.cychp)\t"
+        "#%genome-version=hg19\nProbeSetName\tChromosome\tPosition\t"
+        "WeightedLog2Ratio (S.cyhd.cychp)\t"
         "Log2Ratio (S.cyhd.cychp)\tBAF (S.cyhd.cychp)\nu\t255\t0\t0\t0\t\n"
         + lines("{name}\t{code}\t{at}\t0.01\t{log2}\t{baf}"),
         "Affymetrix export",

@@ -22,6 +22,8 @@ _SUGGESTED: dict[str, Scale | None] = {
     **dict.fromkeys(("value", "values", "signal", "m"), None),
 }
 MEASURES = (*_STATED, *_SUGGESTED)
+# Beside these columns, `LogRatio` is Agilent's, to base 10.
+_AGILENT = ("LogRatioError", "PValueLogRatio", "gProcessedSignal", "rProcessedSignal")
 _BAF = tuple(map(key, BAF))
 _NOT_SAMPLES = set(map(key, NOT_SAMPLES))
 _DERIVED = re.compile(
@@ -47,6 +49,8 @@ def find_values(table: Table, columns: list[str], stem: str, *, chosen: bool) ->
     if not chosen:
         ratios = _likely_ratios(table, ratios, bafs)
     found = _named_samples(ratios, stem, bafs, chosen)
+    if table.find(*_AGILENT):
+        found = [v._replace(scale="log10") if key(v.ratio) == "logratio" else v for v in found]
     if len(found) == 1 and stem in bafs:
         return [found[0]._replace(baf=bafs.get(found[0].sample, bafs[stem]))]
     return [values._replace(baf=bafs.get(values.sample)) for values in found]
@@ -99,7 +103,8 @@ def _parts(column: str, stem: str) -> tuple[str, str] | None:
     if key(column) in _AFFIXES or key(column) in _BAF:
         return stem, key(column)
     if (bracketed := _BRACKETED.fullmatch(column)) and key(bracketed[1]) in _AFFIXES:
-        return bracketed[2], key(bracketed[1])
+        # `log2(T/N)` says what was divided by what.
+        return stem if "/" in bracketed[2] else bracketed[2], key(bracketed[1])
     cuts = [(column[: cut.start()], column[cut.end() :]) for cut in _BOUNDARY.finditer(column)]
     for sample, suffix in cuts:
         if sample and key(suffix) in _AFFIXES:

@@ -64,6 +64,10 @@ class ReadOptions:
     """Turn the ratios over, for two-colour arrays whose sample is the green channel."""
 
     def __post_init__(self) -> None:
+        for option in "value_columns", "ignore_columns":
+            if given := getattr(self, option):
+                lists = [given] if isinstance(given, str) else given
+                object.__setattr__(self, option, tuple(",".join(lists).split(",")))
         if self.baf_column and len(self.value_columns or ()) > 1:
             raise KaryosegError(
                 "--baf-column goes with one column of values. For several samples, name their "

@@ -80,10 +80,10 @@ def decide_scales(table: Table, columns: Sequence[Values], tally: Tally) -> Scal
 
 
 def looks_like_baf(below: dict[float, float]) -> bool:
-    """Between 0 and 1, and heaped at both ends by the homozygous SNPs."""
+    """Between 0 and 1, and heaped at both ends by the homozygous SNPs, though not all there."""
     inside = below[1.25] - below[-0.25] > 0.99 and below[0.0] < 0.1
     ends = below[0.25], 1 - below[0.75]
-    return inside and min(ends) > 0.12 and sum(ends) > 0.42
+    return inside and min(ends) > 0.12 and 0.42 < sum(ends) < 0.97
 
 
 def _looks_like(below: dict[float, float], likely: Scale | None) -> str | None:
@@ -91,7 +91,8 @@ def _looks_like(below: dict[float, float], likely: Scale | None) -> str | None:
         return _ODD[0]
     if likely is None and looks_like_baf(below):
         return _ODD[1]
-    if below[0.0] > 0.1 or (below[0.25] > 0.5 and likely != "ratio"):
+    near_zero = below[0.75] > 0.5 and (below[0.0] > 0 or below[0.25] > 0.1)
+    if below[0.0] > 0.1 or (near_zero and likely != "ratio"):
         return "log2"
     if likely == "ratio" or (likely and below[1.25] < 0.5):
         return likely

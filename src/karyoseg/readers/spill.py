@@ -10,6 +10,8 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from numpy.typing import DTypeLike
 
+from karyoseg.errors import KaryosegError
+
 _IN_MEMORY_BYTES = 4 << 20
 
 
@@ -33,8 +35,15 @@ class Spill:
         self._pieces[group].extend((self._size, rows))
         self.rows[group] += rows
         self._file.seek(self._size)
-        for column in columns:
-            self._file.write(np.ravel(column).data)
+        try:
+            for column in columns:
+                self._file.write(np.ravel(column).data)
+            self._file.flush()
+        except OSError as error:
+            raise KaryosegError(
+                f"The values read so far cannot be kept in {tempfile.gettempdir()} "
+                f"({error.strerror}). Free some space there, or set TMPDIR to another folder."
+            ) from error
         self._size += rows * self._bytes_before[-1]
 
     def read(self, group: Hashable, column: int) -> np.ndarray:

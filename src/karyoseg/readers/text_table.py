@@ -132,8 +132,9 @@ class TextTable(Table):
             if len(row) < needed or any(cell.strip() for cell in row[width:]):
                 raise self.error(
                     number,
-                    f"the row has {len(row)} fields, where the table has {width}. The file may "
-                    f"be cut short or damaged, or a value may hold an unquoted {self.separator!r}.",
+                    f"the row has {len(row)} fields, where the table has {width}. Keep the "
+                    f"separator of an empty cell, and quote a value that holds {self.separator!r}; "
+                    "or else the file is cut short or damaged.",
                 )
             rows.append(row + [""] * (width - len(row)))
             lines.append(number)

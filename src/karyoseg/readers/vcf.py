@@ -15,7 +15,7 @@ from karyoseg.readers.table import DerivedTable, Table
 from karyoseg.readers.text import LINE, find_table
 
 _BCF = b"BCF\x02"
-_FIXED_COLUMNS = 9
+_FIXED = ["CHROM", "POS", "ID", "REF", "ALT", "QUAL", "FILTER", "INFO", "FORMAT"]
 
 
 def recognise(source: Source) -> bool:
@@ -34,9 +34,11 @@ def _layout(source: Source) -> Layout:
     if records is None:
         raise source.error("the VCF has no #CHROM line. It may be cut short.")
     header = "\n".join(line for line in source.lines if line.startswith("##"))
-    samples = records.columns[_FIXED_COLUMNS:]
+    samples = records.columns[len(_FIXED) :]
     fields = set(re.findall(r"(?m)^##FORMAT=<ID=(\w+)", header))
-    if "FORMAT" in records.columns:
+    if samples and records.columns[: len(_FIXED)] != _FIXED:
+        raise source.error(f"the VCF's #CHROM line is damaged: it must begin {' '.join(_FIXED)}.")
+    if samples:
         fields.update(records.preview["FORMAT"].str.split(":").explode())
     if not samples or "LRR" not in fields:
         raise NotAProfile(
