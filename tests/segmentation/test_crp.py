@@ -145,6 +145,7 @@ def test_states_are_learned_from_known_regions(tmp_path):
         ("1\t0\t500000\tgain\n", "has gain in its fourth column"),
         ("1\t0\t500000\n", "has nothing in its fourth column"),
         ("1\t0\t500000\t2.5\n", "has 2.5 in its fourth column"),
+        ("1\t0\t500000\t70\n", "64 copies or more"),
         ("9\t0\t500000\t3\n", "no measured probe"),
         ("1\t0\t500000\t3\n1\t500000\t1000000\t1\n", "do not fit this sample"),
     ],
@@ -162,6 +163,20 @@ def test_a_hotspot_lets_a_short_change_through_there_alone(tmp_path):
     assert fit(track, **options).cuts.tolist() == [0, 316]
     hot = fit(track, transition_priors=tmp_path / "hot.bed", **options)
     assert hot.cuts.tolist() == [0, 100, 108, 316]
+
+
+def test_priors_that_cover_no_probe_are_reported(tmp_path, caplog):
+    (tmp_path / "hot.bed").write_text("chr9\t0\t600000\t1000\n")
+    fit(noisy([0], [100]), transition_priors=tmp_path / "hot.bed")
+    assert "no measured probe" in caplog.text
+
+
+def test_a_deep_learned_loss_has_no_copies():
+    assert fit(noisy([0, -1.0, 0, -1.7], [500, 200, 500, 50])).states.copies[:3].tolist() == [
+        0,
+        1,
+        2,
+    ]
 
 
 def test_the_window_grows_with_the_noise():

@@ -60,23 +60,19 @@ def simulate_crp(chromosomes: int = 100, seed: int = 0) -> Iterator[SimulatedSam
 def _faseg_samples(
     chromosomes: int, rng: np.random.Generator, pools: dict[int, Floats] | None
 ) -> Iterator[SimulatedSample]:
-    centres: dict[float, float] = {
-        copies: np.log2(copies) - MEASURED[2][0] for copies in MOVED_FROM
+    measured = {
+        copies: mean if pools is None else float(np.median(pools[copies]))
+        for copies, (mean, _) in MEASURED.items()
     }
-    for copies, (mean, _) in MEASURED.items():
-        centres[copies] = (
-            mean - MEASURED[2][0]
-            if pools is None
-            else np.median(pools[copies]) - np.median(pools[2])
-        )
+    centres: dict[float, float] = {copies: measured[copies] - measured[2] for copies in measured}
+    centres |= {copies: np.log2(copies) - MEASURED[2][0] for copies in MOVED_FROM}
 
     def noise(copies: float, shape: tuple[int, int]) -> Floats:
         source = MOVED_FROM.get(copies, int(copies))
         if pools is None:
             return rng.normal(0, MEASURED[source][1], shape)
-        return rng.choice(pools[source], shape) - centres[source] - two_copy
+        return rng.choice(pools[source], shape) - measured[source]
 
-    two_copy = 0 if pools is None else np.median(pools[2])
     for flank, kind, size, (part, count) in product(FLANKS, KINDS, SIZES, _parts(chromosomes)):
         layout: list[tuple[float, int]] = [(2, flank)]
         for aberrant in KINDS[kind]:

@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from karyoseg.errors import KaryosegError
+from karyoseg.segmentation.options import MOST_STATES
 from karyoseg.segmentation.track import Floats, Track
 
 log = logging.getLogger(__name__)
@@ -19,6 +20,8 @@ def known_copies(track: Track, path: Path) -> Floats:
         raise KaryosegError(
             f"{path}: no measured probe lies in these regions. Check their chromosomes and build."
         )
+    if np.nanmax(copies) >= MOST_STATES:
+        raise KaryosegError(f"{path}: leave out regions of {MOST_STATES} copies or more.")
     return copies
 
 

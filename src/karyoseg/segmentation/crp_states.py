@@ -179,9 +179,11 @@ def _consecutive_copies(means: Floats, two_copy: float) -> Indices:
 
 
 def _copies_by_ratio(means: Floats, neutral: float) -> Indices:
-    """The copies that the ratio itself implies, and one more or less than two at the least."""
-    copies = np.rint(2 * 2 ** np.minimum(means - neutral, 10)).astype(np.int64)
-    return np.where(copies == 2, 2 + np.sign(means - neutral).astype(np.int64), copies)
+    """The copies that the ratio implies, and one more or less than two at the least."""
+    ratios = np.minimum(means - neutral, 10)
+    # Undoing a compression that is not there would inflate gains; it cannot make one copy none.
+    copies = np.rint(2 * 2 ** np.minimum(ratios, ratios / COMPRESSION)).astype(np.int64)
+    return np.where(copies == 2, 2 + np.sign(ratios).astype(np.int64), copies)
 
 
 def _binned(track: Track) -> Track:

@@ -20,7 +20,7 @@ from karyoseg.segmentation.outliers import clip_outliers
 from karyoseg.segmentation.track import Fit, Floats, Indices, Track
 
 PAPER_SPAN = 25
-# In probe SDs: the least height of a run, of a jump, and of an outlier above its neighbours.
+# In probe SDs: the least height of a run (at the paper's span), of a jump, and of an outlier.
 MIN_HEIGHT, MIN_JUMP, OUTLIER = 0.6, 5.0, 3.0
 # The default cutoff is this, times (edges + 1) / probes.
 FALSE_EDGE_RATE = 0.025
@@ -73,7 +73,9 @@ def noise_sd(track: Track) -> float:
 def find_edges(track: Track, sd: float, options: SegmentOptions) -> tuple[Edges, dict[str, Any]]:
     """The edges selected in a tamed track, and the settings that gave them."""
     span = options.span or PAPER_SPAN
-    min_height = MIN_HEIGHT * sd if options.min_height is None else options.min_height
+    min_height = options.min_height
+    if min_height is None:
+        min_height = MIN_HEIGHT * sd * (PAPER_SPAN / span) ** 0.5
     refine = options.p_value is None if options.refine is None else options.refine
     if options.p_value is None:
         rate = FALSE_EDGE_RATE / len(track)

@@ -13,6 +13,7 @@ from cyclopts import Parameter, Token
 from karyoseg.errors import KaryosegError
 
 Method = Literal["auto", "faseg", "crp"]
+# CRP's Viterbi pass keeps one bit of a word for each state.
 MOST_STATES = 64
 
 
