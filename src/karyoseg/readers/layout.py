@@ -41,6 +41,7 @@ class Layout:
     build: str | None = None
     # The meaning of chromosomes 24 to 26 in this format, unless the file has a 23.
     codes: ChromosomeCodes | None = None
+    unread: list[str] = field(default_factory=list)
     # A column that is not read, and would name the samples if each position came several times.
     possible_sample: str | None = None
     # The format's own check of the rows that each sample had. It may add notes.

@@ -11,7 +11,9 @@ from karyoseg.readers.roles import infer_layout
 from karyoseg.readers.source import Source
 from karyoseg.readers.stated import stated_build
 from karyoseg.readers.text import Table, find_table, table_with
+from karyoseg.wording import listed
 
+_PENNCNV = "PennCNV or GenomeStudio table"
 _PROBE, _LOG2 = set(map(key, PROBE)), tuple(map(key, LOG2))
 
 
@@ -23,6 +25,9 @@ def read(source: Source, request: Request) -> Reading:
     layout = layout_of(source, request.options)
     if not (layout.position or request.options.probes or any(v.scale for v in layout.values)):
         raise NotAProfile(f"{source.path}: {NO_POSITIONS}")
+    # In GenomeStudio's tables, the other columns are many, and no one takes them for samples.
+    if layout.unread and layout.format != _PENNCNV:
+        layout.notes.append(f"columns not read: {listed(layout.unread)}")
     return collect(layout, request)
 
 
@@ -39,7 +44,7 @@ def layout_of(
     format = format or _kind(table, options)
     layout = infer_layout(table, options, format, source.stem, named_values=named_values)
     layout.build = stated_build(source.lines)
-    layout.zero_is_unplaced = layout.format.startswith("PennCNV")
+    layout.zero_is_unplaced = format == _PENNCNV
     layout.notes += source.notes
     return layout
 
@@ -75,5 +80,5 @@ def find_profile_table(source: Source, options: ReadOptions) -> Table:
 def _kind(table: Table, options: ReadOptions) -> str:
     keys = list(map(key, table.columns))
     if options.format == "penncnv" or any(name.endswith("logrratio") for name in keys):
-        return "PennCNV or GenomeStudio table"
+        return _PENNCNV
     return "IGV .cn" if keys[:3] == ["snp", "chromosome", "physicalposition"] else "plain table"

@@ -25,51 +25,56 @@ def infer_layout(
 
     With `named_values`, only a column whose heading says so is taken to hold ratios.
     """
-    if len(table.columns) > 10 * MAX_SAMPLES:
-        raise table.error(None, f"the table has over {10 * MAX_SAMPLES:,} columns, the limit.")
+    if len(table.columns) > MAX_SAMPLES:
+        raise table.error(None, f"it has over {MAX_SAMPLES:,} columns, the limit. Split it.")
+    # An input need not have the columns to ignore, since the option serves all inputs.
     ignored = {
-        _column(table, name, "--ignore-columns")
-        for name in options.ignore_columns or ()
-        if table.find(name)
+        name if name in table.columns else table.find(name) for name in options.ignore_columns or ()
     }
-
-    def role(given: str | None, flag: str, aliases: Iterable[str]) -> str | None:
-        if given is not None:
-            return _column(table, given, flag)
-        found = (table.find(alias) for alias in aliases)
-        return next((column for column in found if column and column not in ignored), None)
-
-    layout = Layout(
-        format=format,
-        table=table,
-        values=[],
-        sample=role(options.sample_column, "--sample-column", _sample_columns(table)),
-        chromosome=role(options.chromosome_column, "--chromosome-column", headings.CHROMOSOME),
-        position=role(options.position_column, "--position-column", PLACE),
-        gc=role(None, "", headings.GC if _is_gc(table) else ()),
-    )
-    probes = [
-        name
-        for name in (*headings.PROBE, *table.unnamed & {table.columns[0]})
-        if table.find(name) != layout.sample
-    ]
-    layout.probe = role(options.probe_column, "--probe-column", probes)
-    if layout.position and key(layout.position).startswith(tuple(map(key, headings.START))):
-        layout.end = role(None, "", (e for e in _ENDS if _ENDS[e] == unit_of(layout.position)))
-    if not (layout.chromosome and layout.position):
-        layout.chromosome = layout.position = layout.end = None
-        layout.probe = layout.probe or next((c for c in table.columns if c != layout.sample), None)
+    layout = _probe_columns(table, options, format, ignored)
     used = {layout.sample, layout.probe, layout.chromosome, layout.position, layout.end, layout.gc}
-    rest = [column for column in table.columns if column not in used | ignored]
+    used |= ignored
+    rest = [column for column in table.columns if column not in used]
     if named_values:
         rest = [column for column in rest if key(column).endswith(MEASURES)]
     layout.values = _values(layout, rest, options, stem)
     used |= {column for values in layout.values for column in (values.ratio, values.baf)}
-    unread = [column for column in rest if column not in used and column not in table.unnamed]
-    if unread and format in ("plain table", "IGV .cn"):
-        layout.notes.append(f"columns not read: {listed(unread)}")
+    layout.unread = [c for c in rest if c not in used and c not in table.unnamed]
     if layout.sample is None:
-        layout.possible_sample = _possible_sample(table, [layout.probe, *unread])
+        layout.possible_sample = _possible_sample(table, [layout.probe, *layout.unread])
+    return layout
+
+
+def _probe_columns(
+    table: Table, options: ReadOptions, format: str, ignored: set[str | None]
+) -> Layout:
+    """A layout with the columns that say which probe of which sample a row is."""
+
+    def usual(aliases: Iterable[str]) -> str | None:
+        return next((c for c in map(table.find, aliases) if c and c not in ignored), None)
+
+    def role(given: str | None, flag: str, aliases: Iterable[str]) -> str | None:
+        return usual(aliases) if given is None else _column(table, given, flag)
+
+    sample = role(options.sample_column, "--sample-column", _sample_columns(table))
+    row_names = table.unnamed & {table.columns[0]}
+    names = [name for name in (*headings.PROBE, *row_names) if table.find(name) != sample]
+    layout = Layout(
+        format=format,
+        table=table,
+        values=[],
+        sample=sample,
+        probe=role(options.probe_column, "--probe-column", names),
+        gc=usual(headings.GC) if _is_gc(table) else None,
+    )
+    chromosome = role(options.chromosome_column, "--chromosome-column", headings.CHROMOSOME)
+    position = role(options.position_column, "--position-column", PLACE)
+    if not (chromosome and position):
+        layout.probe = layout.probe or next((c for c in table.columns if c != sample), None)
+        return layout
+    layout.chromosome, layout.position = chromosome, position
+    if key(position).startswith(tuple(map(key, headings.START))):
+        layout.end = usual(end for end, unit in _ENDS.items() if unit == unit_of(position))
     return layout
 
 

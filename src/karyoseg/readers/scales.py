@@ -91,7 +91,7 @@ def _looks_like(below: dict[float, float], likely: Scale | None) -> str | None:
         return _ODD[0]
     if likely is None and looks_like_baf(below):
         return _ODD[1]
-    near_zero = below[0.75] > 0.5 and (below[0.0] > 0 or below[0.25] > 0.1)
+    near_zero = below[0.75] >= 0.5 and (below[0.0] > 0 or below[0.25] > 0.1)
     if below[0.0] > 0.1 or (near_zero and likely != "ratio"):
         return "log2"
     if likely == "ratio" or (likely and below[1.25] < 0.5):
