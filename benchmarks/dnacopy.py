@@ -11,15 +11,9 @@ from typing import NamedTuple
 
 import polars as pl
 
+from karyoseg.readers.seg import SEG_SCHEMA
+
 SCRIPT = Path(__file__).with_suffix(".R")
-SEG_SCHEMA = {
-    "sample": pl.String,
-    "chromosome": pl.String,
-    "start": pl.Int64,
-    "end": pl.Int64,
-    "probes": pl.Int64,
-    "log2": pl.Float64,
-}
 
 
 class Timing(NamedTuple):
