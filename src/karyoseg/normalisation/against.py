@@ -7,7 +7,7 @@ import numpy as np
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import Genome
 from karyoseg.intensities import Intensities
-from karyoseg.normalisation.alignment import Alignment, align
+from karyoseg.normalisation.alignment import Alignment, align, require_one_chip
 from karyoseg.normalisation.baseline import stated_shift
 from karyoseg.normalisation.building import make_reference
 from karyoseg.normalisation.comparison import Comparison
@@ -64,8 +64,10 @@ class Against:
         if last is None or last[0] is not sample.probes:
             last = sample.probes, align(sample.probes, self.reference.probes, sample.name, label)
             self._last = last
-        if isinstance(sample, Intensities) and not noise(sample.total) > 0:
-            raise KaryosegError(f"{sample.name} has no signal: its intensities are all alike.")
+        if isinstance(sample, Intensities):
+            require_one_chip(sample.name, sample.chip, label, record.chip)
+            if not noise(sample.total) > 0:
+                raise KaryosegError(f"{sample.name} has no signal: its intensities are all alike.")
         return Comparison(sample, self.reference, last[1])
 
 

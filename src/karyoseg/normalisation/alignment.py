@@ -46,6 +46,15 @@ def align(ours: ProbeMap, other: ProbeMap, our_name: str, other_name: str) -> Al
     return Alignment(rows, share)
 
 
+def require_one_chip(name: str, chip: str | None, other_name: str, other: str | None) -> None:
+    """Chips of one family share SNPs' names, but not their probes."""
+    if chip and other and chip.lower() != other.lower():
+        raise KaryosegError(
+            f"{name} is a {chip} array, but {other_name} is of {other}. Intensities can be "
+            "compared only within one kind of chip."
+        )
+
+
 def _same(ours: ProbeMap, other: ProbeMap) -> bool:
     return ours is other or (
         ours.chromosomes == other.chromosomes

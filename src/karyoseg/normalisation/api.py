@@ -76,10 +76,9 @@ class Normaliser:
             )
         if sample.probes.gc is None or self.options.keep_gc_waves or not self.gc_by_default:
             return Normalised(sample, None, "")
-        from karyoseg.normalisation.regression import curve, line, remove_patterns
+        from karyoseg.normalisation.regression import remove_gc_effect
 
-        gc = sample.probes.gc
-        log2 = remove_patterns(sample.log2, [*line(gc), *curve(gc)], sample.probes)
+        log2 = remove_gc_effect(sample)
         if log2 is sample.log2:
             return Normalised(sample, None, "")
         return Normalised(replace(sample, log2=log2), None, "corrected for GC")

@@ -9,7 +9,7 @@ import xxhash
 
 from karyoseg.errors import KaryosegError
 from karyoseg.intensities import Intensities
-from karyoseg.normalisation.alignment import align
+from karyoseg.normalisation.alignment import align, require_one_chip
 from karyoseg.normalisation.genotypes import contrasts
 from karyoseg.normalisation.reference import Kind, NormalRecord
 from karyoseg.normalisation.summaries import (
@@ -128,6 +128,7 @@ def _normal(sample: Sample, panel: Panel, sex: Sex | None) -> Normal:
     values = np.where(np.isfinite(values), values - median(values[autosomal(panel.probes)]), np.nan)
     values = np.clip(values, -_WIDEST_LOG2, _WIDEST_LOG2).astype(np.float16)
     if isinstance(sample, Intensities):
+        require_one_chip(sample.name, sample.chip, first, panel.chip)
         alleles: Values | None = contrasts(sample)
     else:
         alleles = None if sample.baf is None else sample.baf - 0.5

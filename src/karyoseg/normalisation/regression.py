@@ -19,7 +19,7 @@ from karyoseg.normalisation.summaries import (
     thinned,
     zero_filled,
 )
-from karyoseg.profile import ProbeMap
+from karyoseg.profile import ProbeMap, Profile
 
 BLOCK_GROWTH = 4
 LONGEST_BLOCK = 1024
@@ -29,12 +29,19 @@ _FEWEST_DIFFERENCES = 150
 _MOST_DIFFERENCES = 40_000
 # A pattern must reach this t statistic, and is shrunk towards 0 just above it.
 _LEAST_T = 2.5
+# With nothing but GC to go by, ratios are left exactly as they are unless its effect is certain.
+_CERTAIN_T = 4.5
 _TUKEY_SDS = 4.0
 _ROUNDS = 4
 
 
 def remove_patterns(
-    values: Values, patterns: Sequence[Values], probes: ProbeMap, longest_block: int = LONGEST_BLOCK
+    values: Values,
+    patterns: Sequence[Values],
+    probes: ProbeMap,
+    *,
+    longest_block: int = LONGEST_BLOCK,
+    least_t: float = _LEAST_T,
 ) -> Values:
     """`values` less what the patterns explain. The mean level of the autosomes is kept.
 
@@ -62,6 +69,7 @@ def remove_patterns(
             (levels[pairs + 1] - levels[pairs]).astype(np.float64),
             (blocks[:, pairs + 1] - blocks[:, pairs]).astype(np.float64),
             np.atleast_2d(np.cov(thinned(blocks, _MOST_DIFFERENCES))),
+            least_t,
         )
         if coefficients.any():
             effect = np.einsum("k,kp->p", coefficients.astype(np.float32), design[: len(blocks)])
@@ -70,6 +78,12 @@ def remove_patterns(
             values = values - effect
         blocks, width = _merge(blocks, BLOCK_GROWTH), width * BLOCK_GROWTH
     return values
+
+
+def remove_gc_effect(profile: Profile) -> Values:
+    """The profile's own array, if GC has no certain effect on it."""
+    patterns = [*line(profile.probes.gc), *curve(profile.probes.gc)]
+    return remove_patterns(profile.log2, patterns, profile.probes, least_t=_CERTAIN_T)
 
 
 def steps_without(arrays: Values, patterns: Sequence[Values]) -> Values:
@@ -106,7 +120,9 @@ def _merge(values: Values, width: int) -> Values:
     return np.einsum("...w->...", grouped) / np.float32(width)
 
 
-def _fit(steps: np.ndarray, pattern_steps: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+def _fit(
+    steps: np.ndarray, pattern_steps: np.ndarray, covariance: np.ndarray, least_t: float
+) -> np.ndarray:
     """Robust, shrunken coefficients of `steps` on `pattern_steps`."""
     axes = _independent_axes(pattern_steps, covariance)
     design = axes.T @ pattern_steps
@@ -124,7 +140,7 @@ def _fit(steps: np.ndarray, pattern_steps: np.ndarray, covariance: np.ndarray) -
         fitted = np.linalg.solve(weighted @ design.T + ridge, weighted @ steps)
     # Neighbouring differences share a block, which widens the errors by up to this factor.
     variances = 1.5 * scale**2 / np.maximum(design**2 @ weights, 1e-12)
-    kept = 1 - _LEAST_T**2 * variances / np.maximum(fitted**2, 1e-30)
+    kept = 1 - least_t**2 * variances / np.maximum(fitted**2, 1e-30)
     return axes @ (fitted * np.clip(kept, 0, 1))
 
 

@@ -16,8 +16,8 @@ _ENOUGH_VALUES = 100_000
 
 
 def autosomal(probes: ProbeMap) -> Mask:
-    """The probes with two copies in both sexes; all of them if there is no autosome."""
-    mask = ~probes.on(*SEX_CHROMOSOMES)
+    """The probes with two copies in everyone; all of them if there is no autosome."""
+    mask = ~probes.on(*SEX_CHROMOSOMES, "MT")
     return mask if mask.any() else ~mask
 
 

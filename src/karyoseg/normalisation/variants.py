@@ -21,10 +21,13 @@ from karyoseg.normalisation.summaries import (
 
 # An array with more of its autosomes away from two copies is no normal.
 MOST_ABERRANT = 0.1
-# A block of probes is a variant when it departs by this many SDs, and by this much in log2.
-_VARIANT_SDS, _LEAST_VARIANT = 3.5, 0.12
+# A block of probes is a variant when it departs by this many SDs, and by its width's least height
+# in log2. Short variants are in every cell; long ones may be mosaic, or a trace of the tumour.
+_VARIANT_SDS = 4.0
 _WHOLE_CHROMOSOME = 1 << 40
-_WIDTHS = (4, 8, 16, 32, 64, 256, 1024, _WHOLE_CHROMOSOME)
+_LEAST_HEIGHTS = dict.fromkeys((1, 4, 8, 16, 32, 64), 0.2) | dict.fromkeys(
+    (256, 1024, _WHOLE_CHROMOSOME), 0.08
+)
 
 
 def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:
@@ -33,14 +36,17 @@ def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:
     if panel.kind == "intensities" and len(panel.normals) == 1:
         return
     probes = panel.probes
-    widths = (1, *_WIDTHS) if panel.kind == "ratios" else _WIDTHS
+    # A lone intensity stands out for its genotype more often than for its copies.
+    widths = [width for width in _LEAST_HEIGHTS if width > 1 or panel.kind == "ratios"]
     starts = [block_starts(probes.offsets, width) for width in widths]
     means = [block_means(normal.values, starts) for normal in panel.normals]
     sizes = [np.diff(first, append=len(probes)) for first in starts]
     on_autosome = autosomal(probes)
     flags = [
-        _variant_blocks(panel, [row[scale] for row in means], on_autosome[first])
-        for scale, first in enumerate(starts)
+        _variant_blocks(
+            panel, [row[scale] for row in means], on_autosome[first], _LEAST_HEIGHTS[width]
+        )
+        for scale, (first, width) in enumerate(zip(starts, widths, strict=True))
     ]
     del means
     weights = [size * on_autosome[first] for size, first in zip(sizes, starts, strict=True)]
@@ -83,16 +89,16 @@ def _blank(panel: Panel, masks: dict[Normal, np.ndarray]) -> None:
         normal.record = replace(normal.record, variant_share=round(len(blanked) / len(left), 5))
 
 
-def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask) -> Mask:
+def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask, least: float) -> Mask:
     """Normals x blocks: where a normal is far from the others, plainly or once shared waves are
     removed; and for ratios, where it or the normals' median is far from 0."""
     columns = thinned(np.flatnonzero(on_autosome), 10_000)
     sample = np.array([row[columns] for row in means], np.float32)
-    level_limits, usual_limit = _limits(sample), _limits(column_medians(sample)[None])
+    level_limits, usual_limit = _limits(sample, least), _limits(column_medians(sample)[None], least)
     departures = less_others(sample)
-    limits = _limits(departures)
+    limits = _limits(departures, least)
     without_waves = _wave_filter(np.clip(zero_filled(departures), -limits, limits))
-    calm_limits = _limits(without_waves @ zero_filled(departures))
+    calm_limits = _limits(without_waves @ zero_filled(departures), least)
     flags = np.zeros((len(means), len(on_autosome)), bool)
     for chunk in panel.chunks(len(on_autosome)):
         levels = np.array([row[chunk] for row in means], np.float32)
@@ -102,7 +108,7 @@ def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask) ->
         if panel.kind == "ratios":
             flags[:, chunk] = (np.abs(levels) > level_limits) | (np.abs(usual) > usual_limit)
         levels -= usual
-        calm = np.abs(without_waves @ zero_filled(levels))
+        calm = np.abs(without_waves @ zero_filled(less_others(levels)))
         # One normal's variant leaks into the others' filtered levels, so only the largest count.
         calm_flags = (calm > calm_limits) & (calm > 0.5 * calm.max(axis=0))
         apart = (np.abs(levels) > limits) | calm_flags
@@ -122,17 +128,17 @@ def _fellow_carriers(levels: Values, flags: Mask, limits: Values) -> Mask:
     return fellows
 
 
-def _limits(departures: Values) -> Values:
+def _limits(departures: Values, least: float) -> Values:
     """A column of limits. Neighbours' differences cap the SD, which aberrations would inflate."""
     sds = [np.fmin(spread(row), 2 * noise(row)) for row in departures]
-    return np.fmax(_VARIANT_SDS * np.array(sds, np.float32), _LEAST_VARIANT)[:, None]
+    return np.fmax(_VARIANT_SDS * np.array(sds, np.float32), least)[:, None]
 
 
 def _wave_filter(departures: Values) -> Values:
     """A matrix that takes from each normal what the others predict through the main waves."""
     count, blocks = departures.shape
-    waves = min(count // 3, 3) if blocks > 100 else 0
-    if waves == 0:
+    waves = min((count - 3) // 3, 3) if blocks > 100 else 0
+    if waves <= 0:
         return np.zeros((count, count), np.float32)
     axes = np.linalg.eigh(departures @ departures.T)[1][:, -waves:]
     rest = np.eye(count) - axes @ axes.T

@@ -75,8 +75,8 @@ def _scan(source: Source) -> tuple[pl.DataFrame, pl.DataFrame]:
     for block in source.blocks(0):
         if (size := size + len(block)) > MAX_WHOLE_BYTES:
             raise source.error(f"it holds over {MAX_WHOLE_BYTES >> 30} GB, the limit.")
-        text = pl.Series("text", [decode(block)]).str.split("\n")[0].str.strip_chars(" \r")
-        lines = text.to_frame().with_columns(line=pl.int_range(line, line + len(text)))
+        text = pl.Series([decode(block)]).str.split("\n")[0].str.strip_chars(" \r")
+        lines = text.to_frame("text").with_columns(line=pl.int_range(line, line + len(text)))
         line += len(text) - 1
         headers = lines.filter(text.str.contains(r"^CellHeader=.*\bPBASE\b"))
         if header is None and headers.height:
