@@ -16,7 +16,7 @@ from karyoseg.segmentation.track import Fit, Indices
 
 IMBALANCE_STEP = 0.03
 # Log likelihoods that a change of state must earn. Runs of homozygosity are common, so cheap.
-CHANGE_COST, RUN_COST = 9.0, 4.0
+CHANGE_COST, RUN_COST = 7.5, 4.0
 # A run of homozygosity this long is called as LOH in any sample: it may be uniparental disomy.
 LONG_RUN = 10e6
 # In a pure tumour LOH looks like such a run. There a run is LOH from the first length, or from
@@ -100,6 +100,8 @@ def _resegment(plain: Alleles, bins: Bins, response: BafResponse, baf_cuts: Indi
     for _ in range(2):
         path = _joint_path(measurements, response, cuts)
         cuts, kept = _combine_cuts(measurements, path.cuts)
+        if len(cuts) == len(kept):
+            break
     return replace(plain, measurements=measurements, cuts=cuts, kept_cuts=kept, path=path)
 
 

@@ -8,6 +8,7 @@ from karyoseg.calling.evidence import Evidence
 from karyoseg.calling.mixture import (
     BACKGROUND_COPIES,
     BROAD_LENGTH,
+    FOCAL_TOLERANCE,
     IMBALANCE_TOLERANCE,
     LEVEL_TOLERANCE,
     MAJOR,
@@ -27,6 +28,10 @@ SUBCLONAL_SHARE, INHERITED_SHARE = 0.05, 0.02
 SUBCLONE_FRACTIONS = np.arange(2, 18) / 20
 # On fewer probes, a shift short of a whole copy is more often a wave.
 MOSAIC_PROBES = 40
+# Regions differ by this share in how far a change moves them.
+UNEVEN_RESPONSE = 0.07
+# At this many probes, half the variance that goes with a focal change is left.
+FOCAL_PROBES = 15
 # Subclones arise from the normal state, and from those with at least this share of the segments.
 COMMON_SHARE = 0.05
 # A subclone that hardly moves the level shows if it widens BAF by this factor.
@@ -50,6 +55,15 @@ class Candidates(NamedTuple):
             np.append(self.rest, other.rest),
             np.append(self.fraction, other.fraction),
         )
+
+
+class Misses(NamedTuple):
+    """`[level or spread, segment, candidate]`: what was measured less what is predicted."""
+
+    size: Floats
+    # The variance that is each segment's own, and that of the prediction, which they share.
+    own: Floats
+    shared: Floats
 
 
 class Expectation(NamedTuple):
@@ -83,9 +97,7 @@ class Expectation(NamedTuple):
         candidates = subclones.followed_by(Candidates(state, state, np.ones(len(state))))
         return candidates, np.hstack([prior, inherited])
 
-    def misses(self, segments: Evidence, candidates: Candidates) -> tuple[Floats, Floats]:
-        """`[level or spread, segment, candidate]`: measured less predicted, and the variance of
-        the prediction."""
+    def misses(self, segments: Evidence, candidates: Candidates) -> Misses:
         solution, (level, spread, copies) = self.solution, self._predict(candidates)
         misses = np.stack(
             [segments.level[:, None] - self.home - level, segments.spread[:, None] - spread]
@@ -103,7 +115,11 @@ class Expectation(NamedTuple):
         empty = copies < 3 * BACKGROUND_COPIES
         level_error[empty] *= 2.5
         spread_error[empty] = 0.15
-        return misses, np.stack([level_error, spread_error])[:, None] ** 2 + 1e-8
+        focal = FOCAL_TOLERANCE**2 * FOCAL_PROBES / (FOCAL_PROBES + segments.probes)
+        uneven = np.outer(UNEVEN_RESPONSE**2 + focal, level**2)
+        own = segments.level_variance[:, None] + uneven, segments.spread_variance[:, None]
+        shared = np.stack([level_error, spread_error])[:, None] ** 2 + 1e-8
+        return Misses(misses, np.stack(np.broadcast_arrays(*own)), shared)
 
     def _subclones(self, shares: Floats) -> Candidates:
         """Those one event from a common state that could be told from that state."""

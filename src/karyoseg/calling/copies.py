@@ -9,7 +9,8 @@ from karyoseg.calling.baf import imbalance_of
 from karyoseg.calling.candidates import Expectation
 from karyoseg.calling.evidence import Evidence
 from karyoseg.calling.layout import Layout, Place
-from karyoseg.calling.mixture import MOST_COPIES, WHOLE_SAMPLE, Solution
+from karyoseg.calling.mixture import MOST_COPIES, WHOLE_SAMPLE
+from karyoseg.calling.purity import PurityFit
 from karyoseg.calling.sex import place_chromosome
 from karyoseg.calling.states import Copies, haploid_shares, likeliest_copies, weigh_candidates
 from karyoseg.segmentation.track import Floats, Indices
@@ -21,18 +22,19 @@ AMPLIFIED = 5
 @dataclass(frozen=True, eq=False)
 class Caller:
     layout: Layout
-    # Best first.
-    solutions: list[Solution]
+    fit: PurityFit
     purity_is_stated: bool
     x_copies: int
     y_copies: int
 
     def call(self, cuts: Indices, segments: Evidence) -> pl.DataFrame:
         """The columns of `calls.tsv` that speak of copies."""
-        best, places = self.solutions[0], self.layout.segment_places(cuts)
+        best, places = self.fit.solutions[0], self.layout.segment_places(cuts)
         places[places == Place.PAR_Y] = Place.PAR_X if self.y_copies else Place.Y
         expected = np.array([2, self.x_copies, self.y_copies, 2])[places]
-        total, minor, probability, fraction, subclonal = self._copies(segments, places, expected)
+        total, minor, probability, alike, fraction, subclonal = self._copies(
+            segments, places, expected
+        )
         # Alleles carry over to a segment without BAF only from others on its chromosome.
         chromosome = self.layout.chromosomes(cuts[:-1])
         has_alleles = np.isin(chromosome, chromosome[segments.has_baf]) | (total < 2)
@@ -56,7 +58,8 @@ class Caller:
             "minor": np.where(has_alleles, minor, np.nan),
             "call": call,
             "probability": probability,
-            "baf": np.where(segments.has_baf & (expected > 0), baf, np.nan),
+            "direction_probability": alike,
+            "baf": np.where(segments.has_clear_baf & (expected > 0), baf, np.nan),
             "expected_copies": np.where(uncalled, np.nan, expected),
             "cell_fraction": np.where(mixed, fraction, np.nan),
             "subclonal": subclonal & mixed,
@@ -64,9 +67,11 @@ class Caller:
         return pl.DataFrame(columns, nan_to_null=True)
 
     def _copies(self, segments: Evidence, places: Indices, expected: Indices) -> Copies:
-        best, count = self.solutions[0], len(segments)
-        none, whole = np.zeros(count, np.int64), np.ones(count)
-        copies = Copies(none, none.copy(), whole, whole.copy(), np.zeros(count, bool))
+        best, count = self.fit.solutions[0], len(segments)
+        # An absent Y keeps these values.
+        copies = Copies(
+            *np.zeros((2, count), np.int64), *np.ones((3, count)), np.zeros(count, bool)
+        )
         diploid = Expectation(best, 2, best.baseline, self.purity_is_stated)
         autosomal = weigh_candidates(reference_segments(segments, places), diploid)
         x_home = best.baseline
@@ -89,17 +94,20 @@ class Caller:
             found = likeliest_copies(weighing, part, expectation)
             for column, values in zip(copies, found, strict=True):
                 column[rows] = values
-            copies.probability[rows] *= self._agreement(part, expectation)
+            same_copies, same_direction = self._agreement(part, expectation)
+            copies.probability[rows] *= same_copies
+            copies.direction_probability[rows] *= same_direction
         return copies
 
     def _agreement(self, segments: Evidence, expectation: Expectation) -> Floats:
-        """The probability of the solutions that give each segment the best one's copies."""
+        """The probability of the solutions that agree with the best on each segment's copies, and
+        on its direction."""
+        solutions, expected = self.fit.solutions, expectation.copies
         level = segments.level - expectation.home + expectation.solution.baseline
-        copies = [
-            each.copies_at(level - each.baseline, expectation.copies) for each in self.solutions
-        ]
+        copies = [each.copies_at(level - each.baseline, expected) for each in solutions]
         totals = np.rint(copies).clip(0, MOST_COPIES)
-        return np.average(totals == totals[0], 0, [each.probability for each in self.solutions])
+        readings = np.stack([totals, np.sign(totals - expected)])
+        return np.average(readings == readings[:, :1], 1, [each.probability for each in solutions])
 
 
 def reference_segments(segments: Evidence, places: Indices) -> Evidence:

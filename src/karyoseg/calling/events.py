@@ -29,7 +29,9 @@ def reported_events(calls: pl.DataFrame) -> pl.DataFrame:
             pl.first(*_SAME_EVENT, "major", "start", "start_low", "start_high"),
             pl.last("end", "end_low", "end_high"),
             pl.sum("probes"),
-            *map(_mean_by_probes, ("log2", "probability", "cell_fraction")),
+            *map(
+                _mean_by_probes, ("log2", "probability", "direction_probability", "cell_fraction")
+            ),
             regions=names.unique(maintain_order=True),
         )
         .drop("event")

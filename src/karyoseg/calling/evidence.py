@@ -32,6 +32,7 @@ CENTRE_SCATTER = 0.015
 # In raw BAF, a loss blurs the homozygous SNPs into the others: by this share for each unit of log2.
 DILUTED_SCATTER = 0.6
 FEWEST_SEGMENT_SNPS = 5
+CLEAR_SPREAD_ERROR = 0.06
 UNKNOWN = 1e6
 
 
@@ -70,6 +71,10 @@ class Evidence:
         variances = np.stack([self.level_variance, self.spread_variance])
         steps = np.abs(np.diff([self.level, self.spread]))
         return steps / np.sqrt(variances[:, 1:] + variances[:, :-1])
+
+    @property
+    def has_clear_baf(self) -> np.ndarray:
+        return self.spread_variance < CLEAR_SPREAD_ERROR**2
 
     @property
     def has_baf(self) -> np.ndarray:

@@ -124,6 +124,7 @@ def _score(
                 spread - spreads[purity, reach, _loh_state(min(total + 1, MOST_COPIES))], 0
             )
             impossible = outside**2 * level_scale + beyond**2 * spread_scale * points.somatic[group]
+            impossible += points.vital[group] * max(state_costs[_loh_state(total + 1) - 1] - 3, 0)
             cost = points.misfit_cost[group] + min(impossible, IMPOSSIBLE_COST)
             for other in range(max(total - 1, lowest), min(total + 1, MOST_COPIES) + 1):
                 level_cost = (level - levels[purity, response, other]) ** 2 * level_scale

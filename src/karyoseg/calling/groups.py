@@ -8,16 +8,18 @@ from karyoseg.jit import kernel
 from karyoseg.segmentation.track import Floats, Indices
 
 MOST_GROUPS = 24
-# A segment joins the nearest group within this squared distance, in standard errors.
-SAME_GROUP = 9.0
+# A segment joins the nearest group within this many standard errors. One state in two groups does
+# little harm, and two states in one group much.
+RADIUS = 2.2
 
 
-def group_segments(segments: Evidence) -> tuple[Evidence, Floats]:
-    """The groups, largest first, and how many broad segments each has."""
-    segments = segments[np.argsort(-segments.probes, kind="stable")]
+def group_segments(segments: Evidence) -> tuple[Evidence, Indices]:
+    """The groups, largest first, and in how many separate broad stretches each occurs."""
+    by_size = np.argsort(-segments.probes, kind="stable")
     points = np.column_stack([segments.level, segments.spread])
     precisions = 1 / np.column_stack([segments.level_variance, segments.spread_variance])
-    labels = _assign(points, precisions)
+    labels = np.empty(len(segments), np.int64)
+    labels[by_size] = _assign(points[by_size], precisions[by_size])
     segments, labels = segments[labels >= 0], labels[labels >= 0]
 
     def mean(values: Floats, variances: Floats) -> Floats:
@@ -39,8 +41,9 @@ def group_segments(segments: Evidence) -> tuple[Evidence, Floats]:
         centre=mean(segments.centre, segments.spread_variance),
     )
     order = np.argsort(-groups.probes, kind="stable")
-    broad = (segments.length >= BROAD_LENGTH) & (segments.probes >= BROAD_PROBES)
-    return groups[order], np.bincount(labels, broad)[order].astype(float)
+    broad = labels[(segments.length >= BROAD_LENGTH) & (segments.probes >= BROAD_PROBES)]
+    stretches = np.bincount(broad[np.diff(broad, prepend=-1) != 0], minlength=len(groups))
+    return groups[order], stretches[order]
 
 
 @kernel
@@ -50,7 +53,7 @@ def _assign(points: Floats, precisions: Floats) -> Indices:
     means, totals = np.empty((MOST_GROUPS, 2)), np.empty((MOST_GROUPS, 2))
     count = 0
     for point in range(len(points)):
-        label, nearest = -1, SAME_GROUP
+        label, nearest = -1, RADIUS**2
         for group in range(count):
             distance = 0.0
             for axis in range(2):

@@ -62,9 +62,7 @@ def find_karyotype(
         warnings.append(f"stated {facts.sex}, but looks {inferred}")
     sex = facts.sex or inferred
     has_y = sex == "male" if sex else bool(signs.has_y)
-    caller = Caller(
-        layout, fit.solutions, facts.purity is not None, 2 - (sex == "male"), int(has_y)
-    )
+    caller = Caller(layout, fit, facts.purity is not None, 2 - (sex == "male"), int(has_y))
 
     copies = caller.call(cuts, segments)
     needed = _is_needed(segments, places, copies, fit.aberrant) | np.isin(cuts, alleles.kept_cuts)

@@ -19,6 +19,8 @@ STATE_COSTS[TOTAL == 0] = 4.0
 BACKGROUND_COPIES = 0.2
 # Platforms follow the formulas below only to within these shares.
 LEVEL_TOLERANCE, IMBALANCE_TOLERANCE = 0.1, 0.08
+# A change of a few probes follows them less: probes differ, and its edges are unsure.
+FOCAL_TOLERANCE = 0.2
 # Shorter changes may be inherited or mere noise, and say nothing of purity.
 BROAD_LENGTH, BROAD_PROBES = 3e6, 10
 # Without BAF, a shift in level below this cannot be told from the array's own unevenness.

@@ -12,18 +12,18 @@ from karyoseg.calling.evidence import LEVEL_SCATTER, Evidence
 from karyoseg.calling.grid import Anchor, Grid, Points, Scores
 from karyoseg.calling.groups import group_segments
 from karyoseg.calling.mixture import (
+    FOCAL_TOLERANCE,
     IMBALANCE_TOLERANCE,
     LEVEL_TOLERANCE,
-    MAJOR,
-    MINOR,
     SMALLEST_SHIFT,
     STATE_COSTS,
     TOTAL,
     Solution,
+    expected_spread,
     ideal_log2,
 )
 from karyoseg.profile import SampleFacts
-from karyoseg.segmentation.track import Floats
+from karyoseg.segmentation.track import Floats, Indices
 
 PURITIES = np.arange(10, 101, 2) / 100
 CURVATURES = np.array([0, -0.2, 0.15])
@@ -38,10 +38,10 @@ USUAL_COMPRESSION, USUAL_COMPRESSION_WITHOUT_BAF, COMPRESSION_SCATTER = 0.62, 0.
 # for two copies.
 PURE_BONUS, INPUT_LEVEL_BONUS = 2.0, 4.0
 # A group may be a subclone, but the more segments share its place the less that is chance.
-MISFIT_COST, MISFIT_MEMBER_COST = 4.5, 1.7
-# Where one group has this share, two gains of one allele cost more: a mosaic gain beside a full
-# one is likelier than four copies beside three.
-NEARLY_NORMAL, REPEATED_GAIN_COST = 0.8, 6.0
+MISFIT_COST, MISFIT_MEMBER_COST = 4.0, 2.0
+# A nearly normal sample with a trisomy or deletion in every cell is likely constitutional, and its
+# few other changes mosaic.
+NEARLY_NORMAL, FEW_CHANGES, CONSTITUTIONAL_BONUS = 0.8, 4, 7.0
 # Without BAF, four or more copies cost this much more, so that a lone step is one copy.
 SECOND_GAIN_COST = 2.2
 # There, a level with more than this share of the genome is two copies, ever more surely.
@@ -53,8 +53,8 @@ UNIT_SHARE = 0.03
 BROAD_SHARE = 0.004
 # No cell lives without any copy of this many bases.
 VITAL_LENGTH = 25e6
-# Any change but doubling unbalances BAF, so a balanced group must shift this far to count.
-SMALLEST_BALANCED_SHIFT = 0.2
+# A smaller shift that BAF does not confirm may be a wave, and costs only this much to ignore.
+CLEAR_SHIFT, WAVE_COST = 0.2, 2.2
 
 MOST_SOLUTIONS = 5
 LANDSCAPE_PLOIDIES = np.arange(10, 61) / 10
@@ -89,28 +89,28 @@ def fit_purity(
     broad = ((shares >= BROAD_SHARE) & (members > 0)) | (shares >= UNIT_SHARE)
     shifted, imbalanced = _find_changes(groups, platform)
     broad &= shifted | groups.has_baf
-    broad[0] = True
     aberrant = bool((broad & (shifted | imbalanced)).any())
-    if aberrant:
-        if not platform.baf_sd:  # groups too near the largest to be a change are part of it
-            shares[0] += shares[1:][~shifted[1:]].sum()
-        groups, shares, members = groups[broad], shares[broad], members[broad]
+    if not platform.baf_sd:  # groups too near the largest to be a change are part of it
+        shares[0] += shares[1:][~shifted[1:]].sum()
+    # Without broad changes, clear focal ones are all that shows the compression.
+    used = broad if aberrant else shifted & (np.abs(groups.level - groups.level[0]) > CLEAR_SHIFT)
+    used[0] = True
+    groups, shares, members = groups[used], shares[used], members[used]
     grid = _make_grid(groups, platform, facts, anchor, aberrant)
-    points = _points(groups, shares, members, platform, grid.anchor)
-    if not aberrant:  # small inherited changes are then all that shows the compression
-        points = points._replace(weight=np.ones(len(groups)))
-    repeated_gains = (MINOR == 1) & (MAJOR > 2) & (shares[0] > NEARLY_NORMAL)
-    costs = STATE_COSTS + REPEATED_GAIN_COST * repeated_gains
-    if not platform.baf_sd and facts.ploidy is None:
-        costs += SECOND_GAIN_COST * (TOTAL > 3)
-    scores = grid.score(points, costs)
+    points = _points(groups, shares, members, platform, grid.anchor, aberrant)
+    relative_only = not platform.baf_sd and facts.ploidy is None
+    scores = grid.score(points, STATE_COSTS + SECOND_GAIN_COST * relative_only * (TOTAL > 3))
     total = scores.log_likelihood + _log_prior(grid, segments, shares[0], facts)
+    nearly_normal = shares[0] > NEARLY_NORMAL and members[1:].sum() <= FEW_CHANGES
+    if nearly_normal and _has_constitutional_change(groups, platform):
+        total += CONSTITUTIONAL_BONUS * (grid.purity == 1)
     if facts.ploidy is not None:
         total -= 0.5 * ((scores.ploidy - facts.ploidy) / 0.05) ** 2
     landscape = pl.DataFrame(schema=LANDSCAPE_SCHEMA)
     if aberrant and platform.baf_sd:
         landscape = _landscape(grid, scores, total)
-    return PurityFit(_solutions(grid, scores, total), aberrant, bool(shifted.any()), landscape)
+    solutions = _solutions(grid, scores, total)
+    return PurityFit(solutions, aberrant, len(groups) > 1, landscape)
 
 
 def _balanced_spread(groups: Evidence, shares: Floats, sd: float) -> float:
@@ -130,8 +130,16 @@ def _find_changes(
     shifts = np.abs(groups.level - groups.level[0])
     widening = (groups.spread - platform.baf_sd) / np.sqrt(groups.spread_variance)
     shifted = shifts > np.maximum(SMALLEST_SHIFT, 3 * np.sqrt(groups.level_variance))
-    shifted &= (widening > 2) | ~groups.has_baf | (shifts > SMALLEST_BALANCED_SHIFT)
+    shifted &= (widening > 2) | ~groups.has_baf | (shifts > CLEAR_SHIFT)
     return shifted, (widening > 4) & ~_is_homozygous(groups, platform)
+
+
+def _has_constitutional_change(groups: Evidence, platform: Platform) -> bool:
+    shifts = groups.level - groups.level[0]
+    trisomy = expected_spread(np.array(2), np.array(1), platform.reach or 0.5, platform.baf_sd)
+    gained = (shifts > CLEAR_SHIFT) & (np.abs(groups.spread / trisomy - 1) < 0.12)
+    lost = (shifts < -CLEAR_SHIFT) & _is_homozygous(groups, platform)
+    return bool((groups.has_baf & (gained | lost)).any())
 
 
 def _make_grid(
@@ -152,9 +160,17 @@ def _make_grid(
 
 
 def _points(
-    groups: Evidence, shares: Floats, members: Floats, platform: Platform, anchor: Anchor
+    groups: Evidence,
+    shares: Floats,
+    members: Indices,
+    platform: Platform,
+    anchor: Anchor,
+    aberrant: bool,
 ) -> Points:
-    level_error = LEVEL_TOLERANCE * (groups.level - anchor.level)
+    shifts = np.abs(groups.level - anchor.level)
+    level_error = shifts * (LEVEL_TOLERANCE if aberrant else FOCAL_TOLERANCE)
+    misfit_cost = MISFIT_COST + MISFIT_MEMBER_COST * members.clip(1, 5) * groups.has_baf
+    misfit_cost[~groups.has_baf & (shifts < CLEAR_SHIFT)] = WAVE_COST
     imbalance = imbalance_of(groups.spread, platform.baf_sd)
     spread_error = IMBALANCE_TOLERANCE * imbalance**2 / (groups.spread + 1e-9)
     return Points(
@@ -162,9 +178,9 @@ def _points(
         level_scale=0.5 / (groups.level_variance + LEVEL_SCATTER**2 + level_error**2),
         spread=groups.spread,
         spread_scale=0.5 / (groups.spread_variance + spread_error**2),
-        weight=np.sqrt(np.maximum(shares / UNIT_SHARE, 0.4)),
+        weight=np.sqrt(np.maximum(shares / UNIT_SHARE, 0.4)) if aberrant else np.ones(len(groups)),
         share=shares / shares.sum(),
-        misfit_cost=MISFIT_COST + MISFIT_MEMBER_COST * members.clip(1, 5) * groups.has_baf,
+        misfit_cost=misfit_cost,
         vital=groups.length >= VITAL_LENGTH,
         somatic=~_is_homozygous(groups, platform),
         defining=(shares >= UNIT_SHARE) | (np.arange(len(groups)) < 2),

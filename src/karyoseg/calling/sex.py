@@ -6,7 +6,7 @@ import numpy as np
 
 from karyoseg.calling.alleles import Alleles
 from karyoseg.calling.candidates import Expectation
-from karyoseg.calling.evidence import Evidence
+from karyoseg.calling.evidence import LEVEL_SCATTER, Evidence
 from karyoseg.calling.layout import Layout, Place
 from karyoseg.calling.mixture import WHOLE_SAMPLE, Solution
 from karyoseg.calling.states import weigh_candidates
@@ -15,8 +15,8 @@ from karyoseg.segmentation.track import Floats, Indices
 
 # X this far below two copies is one copy, even against a reference of both sexes.
 LOW_X = -0.13
-# Y this far below X is absent.
-ABSENT_Y = -0.5
+# Y this far below X is absent, unless it is as clean and as high as one copy of two may be.
+ABSENT_Y, LOWEST_Y = -0.5, -0.85
 # Probes with nothing to bind are noisier than the others by more than this factor.
 NOISY_Y = 1.4
 # X is two different chromosomes if this share of it has heterozygous SNPs.
@@ -49,9 +49,12 @@ def read_signs(
         x_level = x.median_level - solution.baseline
         heterozygous = _is_heterozygous(x, layout, alleles, solution.baf_sd)
     if y.probes.sum() >= FEWEST_PROBES:
-        if y.median_level - solution.baseline < min(x_level or 0, 0) + ABSENT_Y:
+        y_level = y.median_level - solution.baseline
+        is_clean = 0 < layout.noise_of("Y") < NOISY_Y * alleles.measurements.probe_sd
+        may_be_one = is_clean and y_level > LOWEST_Y and (x_level or 0) < -2 * LOW_X
+        if y_level < min(x_level or 0, 0) + ABSENT_Y and not may_be_one:
             has_y = False
-        elif layout.noise_of("Y") < NOISY_Y * alleles.measurements.probe_sd:
+        elif is_clean:
             has_y = True
     return SexSigns(x_level, heterozygous, has_y, x.probes.sum() < CLONE_ARRAY_PROBES)
 
@@ -63,7 +66,7 @@ def _is_heterozygous(x: Evidence, layout: Layout, alleles: Alleles, sd: float) -
         return False
     # One noisy X has the spread of two that are far from balance, so only less than that counts.
     ceiling = 1 if alleles.paired or not alleles.reach else max(alleles.reach - 2.7 * sd, 1.3 * sd)
-    clear = (x.spread < ceiling) & (x.spread_variance < 0.05**2)
+    clear = (x.spread < ceiling) & x.has_clear_baf
     if x.probes[clear].sum() > HETEROZYGOUS_X * x.probes.sum():
         return True
     homozygous = x.has_baf & (x.spread > (alleles.reach or 1) - 1.5 * sd)
@@ -101,6 +104,8 @@ def place_chromosome(segments: Evidence, expectation: Expectation, shares: Float
     main = segments[np.flatnonzero(segments.level == level)[:1]]
     one_copy = float(solution.level_of(1))
     unmoved = solution.baseline + (one_copy if expectation.copies == 1 else 0)
+    if abs(level - unmoved) < 2 * LEVEL_SCATTER:
+        return expectation._replace(home=level)
     low, high = solution.baseline + np.array(HOME_RANGES[expectation.copies])
     homes = unmoved, unmoved - one_copy, float(np.clip(level, low, high))
     options = [expectation._replace(home=home) for home in homes]

@@ -30,6 +30,9 @@ CALL_COLUMNS = (
     Column("start_p_value", pl.Float64, "P-value of the step into the segment."),
     Column("end_p_value", pl.Float64, "P-value of the step out of it."),
     Column("standard_error", pl.Float64, "Standard error of `log2`, allowing for waves."),
+    Column(
+        "direction_probability", pl.Float64, "The probability of the call, whatever the copies."
+    ),
     Column("baf", pl.Float64, "The rarer allele's share at heterozygous SNPs, 0 to 0.5."),
     Column("expected_copies", pl.Int64, "Copies in a normal cell of this sex."),
     Column("cell_fraction", pl.Float64, "Share of the sample's cells with the change, if below 1."),

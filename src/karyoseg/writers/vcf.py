@@ -103,7 +103,7 @@ def _site(event: dict[str, Any]) -> str:
         "REGIONS": ",".join(map(_info_text, event["regions"])) or None,
     }
     pairs = ";".join(f"{key}={value}" for key, value in info.items() if value is not None)
-    error = max(1 - event["probability"], 10 ** (-HIGHEST_QUALITY / 10))
+    error = max(1 - event["direction_probability"], 10 ** (-HIGHEST_QUALITY / 10))
     return (
         f"{position}\t.\tN\t<{allele}>\t{round(-10 * math.log10(error))}\tPASS\tIMPRECISE;{pairs}"
     )
