@@ -11,6 +11,7 @@ import numpy as np
 import polars as pl
 
 from karyoseg.calling.api import call_sample
+from karyoseg.calling.mixture import MOST_COPIES
 from karyoseg.calling.options import CallOptions
 from karyoseg.evaluation import tumour_array, tumours
 from karyoseg.genome.builds import load_genome
@@ -65,7 +66,10 @@ def judge(profile: Profile, total: np.ndarray, minor: np.ndarray) -> pl.DataFram
     segmentation = segment_profile(profile, SegmentOptions(), GENOME)
     calls = call_sample(segmentation, GENOME, SampleFacts(), CallOptions()).calls
     sizes = calls["probes"].to_numpy()
-    right = np.repeat(calls["copy_number"], sizes) == total
+    # Above MOST_COPIES the number is an estimate, and the probability is that of "so many or more".
+    right = np.repeat(calls["copy_number"], sizes).clip(0, MOST_COPIES) == total.clip(
+        0, MOST_COPIES
+    )
     if profile.baf is not None:
         right &= (total != 2) | (np.repeat(calls["minor"], sizes) == minor)
     share = np.add.reduceat(right, np.cumsum(sizes) - sizes) / sizes

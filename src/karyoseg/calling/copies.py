@@ -69,9 +69,7 @@ class Caller:
     def _copies(self, segments: Evidence, places: Indices, expected: Indices) -> Copies:
         best, count = self.fit.solutions[0], len(segments)
         # An absent Y keeps these values.
-        copies = Copies(
-            *np.zeros((2, count), np.int64), *np.ones((3, count)), np.zeros(count, bool)
-        )
+        copies = Copies(*(np.full(count, value) for value in (0, 0, 1.0, 1.0, 1.0, False)))
         diploid = Expectation(best, 2, best.baseline, self.purity_is_stated)
         autosomal = weigh_candidates(reference_segments(segments, places), diploid)
         x_home = best.baseline

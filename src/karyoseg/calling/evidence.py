@@ -31,6 +31,8 @@ OUTLIER_SDS = 3.0
 CENTRE_SCATTER = 0.015
 # In raw BAF, a loss blurs the homozygous SNPs into the others: by this share for each unit of log2.
 DILUTED_SCATTER = 0.6
+# About this many of a segment's heterozygous SNPs may belong to its neighbours.
+STRAY_SNPS = 2.2
 FEWEST_SEGMENT_SNPS = 5
 CLEAR_SPREAD_ERROR = 0.06
 UNKNOWN = 1e6
@@ -154,7 +156,9 @@ class Measurements:
         if 0.5 - self.response.reach > NORMALISED_GAP:
             imbalance = imbalance_of(spread, self.response.sd)
             variance += (DILUTED_SCATTER * deficits.clip(0, 1) * imbalance**2 / spread) ** 2
-        variance[counts.sum(axis=1) < FEWEST_SEGMENT_SNPS] = UNKNOWN
+        snps = counts.sum(axis=1)
+        variance += (0.5 / (1 + (snps * self.response.heterozygous_share / STRAY_SNPS) ** 2)) ** 2
+        variance[snps < FEWEST_SEGMENT_SNPS] = UNKNOWN
         return spread, variance, posterior @ centres
 
     @cached_property

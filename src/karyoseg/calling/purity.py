@@ -37,6 +37,10 @@ USUAL_COMPRESSION, USUAL_COMPRESSION_WITHOUT_BAF, COMPRESSION_SCATTER = 0.62, 0.
 # Costs and bonuses are in log likelihood. Many samples are pure, and many inputs are already at 0
 # for two copies.
 PURE_BONUS, INPUT_LEVEL_BONUS = 2.0, 4.0
+# Doubling is one event, though the largest group pays for its extra copies by its size.
+DOUBLING_BONUS = 6.0
+# Groups are not quite independent evidence, so odds between solutions are taken to this power.
+TEMPERING = 0.8
 # A group may be a subclone, but the more segments share its place the less that is chance.
 MISFIT_COST, MISFIT_MEMBER_COST = 4.0, 2.0
 # A nearly normal sample with a trisomy or deletion in every cell is likely constitutional, and its
@@ -103,7 +107,7 @@ def fit_purity(
     total = scores.log_likelihood + _log_prior(grid, segments, shares[0], facts)
     nearly_normal = shares[0] > NEARLY_NORMAL and members[1:].sum() <= FEW_CHANGES
     if nearly_normal and _has_constitutional_change(groups, platform):
-        total += CONSTITUTIONAL_BONUS * (grid.purity == 1)
+        total += CONSTITUTIONAL_BONUS * (grid.purity == 1) * (grid.copies == 2)
     if facts.ploidy is not None:
         total -= 0.5 * ((scores.ploidy - facts.ploidy) / 0.05) ** 2
     landscape = pl.DataFrame(schema=LANDSCAPE_SCHEMA)
@@ -188,7 +192,9 @@ def _points(
 
 
 def _log_prior(grid: Grid, segments: Evidence, main_share: float, facts: SampleFacts) -> Floats:
-    prior = np.zeros(grid.shape) + PURE_BONUS * (grid.purity == 1)
+    prior = np.zeros(grid.shape) + DOUBLING_BONUS * main_share**2 * (grid.copies == 4)
+    # Without BAF little else speaks of purity, and a much changed genome is seldom pure.
+    prior += PURE_BONUS * (grid.purity == 1) * (1 if grid.baf_sd else main_share**4)
     usual = USUAL_COMPRESSION if grid.baf_sd else USUAL_COMPRESSION_WITHOUT_BAF
     prior -= 0.5 * (np.log(grid.compression / usual) / COMPRESSION_SCATTER) ** 2
     prior -= (grid.curvature != 0) + 0.5 * np.arange(len(grid.reaches))
@@ -209,7 +215,8 @@ def _solutions(grid: Grid, scores: Scores, total: Floats) -> list[Solution]:
     likely = np.flatnonzero(posterior > posterior.max() * 1e-12)
     likely = likely[np.argsort(-posterior[likely], kind="stable")]
     _, best, readings = np.unique(scores.reading.flat[likely], True, True)
-    mass = np.bincount(readings, posterior[likely])
+    mass = np.bincount(readings, posterior[likely]) ** TEMPERING
+    mass /= mass.sum()
     return [
         grid.solution(likely[best[reading]], scores, float(mass[reading]))
         for reading in np.argsort(-mass, kind="stable")[:MOST_SOLUTIONS]
