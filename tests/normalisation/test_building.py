@@ -6,6 +6,8 @@ from normal_arrays import ONE_COPY, Platform, against, level
 
 from karyoseg.errors import KaryosegError
 from karyoseg.normalisation.building import make_reference
+from karyoseg.readers.api import read_inputs
+from karyoseg.readers.options import ReadOptions
 
 PLATFORM = Platform()
 KINDS = ("intensities", "ratios")
@@ -131,3 +133,10 @@ def test_tiny_chromosomes_work(kind, size):
 
     profile = against(make_reference(map(make, range(3))), make(9))
     assert np.abs(profile.log2[tiny.autosomes[keep]]).mean() < 0.35
+
+
+def test_real_cancer_cell_lines_are_no_normals(shared):
+    (file,) = read_inputs([shared / "tables/HindForGISTIC.hg16.cn"], ReadOptions())
+    with pytest.raises(KaryosegError, match="No array is fit") as refusal:
+        make_reference(file.samples)
+    assert str(refusal.value).count("not to have two copies") == 3

@@ -48,10 +48,10 @@ class Against:
             )
             words.append(method)
             if np.isnan(log2[sample.probes.on("Y")]).all() and "Y" in sample.probes.chromosomes:
-                words.append("Y is left out, as no normal is male")
+                words.append("Y left out, for want of a male normal")
         if comparison.alignment.share < 1:
             words.append(f"{comparison.alignment.share:.1%} of probes matched")
-        return profile, ", ".join(words)
+        return profile, "; ".join(words)
 
     def compare(self, sample: Sample) -> Comparison:
         record, label = self.reference.record, self.reference.label

@@ -14,7 +14,7 @@ from karyoseg.normalisation.genotypes import (
 )
 from karyoseg.normalisation.panel import Panel, Sample, gather
 from karyoseg.normalisation.reference import Record, Reference, probe_arrays
-from karyoseg.normalisation.screening import reject_bad_arrays
+from karyoseg.normalisation.screening import reject_bad_arrays, reject_tumours
 from karyoseg.normalisation.sexes import even_out_sexes
 from karyoseg.normalisation.summaries import (
     Values,
@@ -43,12 +43,14 @@ def make_reference(
     """A reference in memory. A `matched` normal is kept however aberrant it is."""
     panel = gather(normals, sexes or {})
     reject_bad_arrays(panel)
+    if not matched:
+        reject_tumours(panel)
     on_autosome, rows = autosomal(panel.probes), panel.sketch_rows()
     raw = panel.kind == "intensities"
     offset, separation = typical_clusters(panel.alleles(rows)) if raw else (0.0, 0.5)
     reach = _SURELY_AB * separation
     dosage = even_out_sexes(panel, (offset - reach, offset + reach))
-    mask_variants(panel, reject_aberrant=not matched)
+    mask_variants(panel)
 
     arrays = probe_arrays(panel.probes)
     arrays["counts"] = np.zeros(len(panel.probes), np.int16)

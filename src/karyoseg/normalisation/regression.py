@@ -26,7 +26,7 @@ LONGEST_BLOCK = 1024
 # One event can pull a fit by about patterns / differences of its height: at most 2.5%.
 DIFFERENCES_PER_PATTERN = 40
 _FEWEST_DIFFERENCES = 150
-_MOST_DIFFERENCES = 40_000
+_MOST_DIFFERENCES = 20_000
 # A pattern must reach this t statistic, and is shrunk towards 0 just above it.
 _LEAST_T = 2.5
 # With nothing but GC to go by, ratios are left exactly as they are unless its effect is certain.
@@ -57,9 +57,9 @@ def remove_patterns(
         row[:] = zero_filled(pattern)
         row -= row[rows].mean()
     chromosomes = np.searchsorted(probes.offsets, rows, side="right")
-    blocks, width = design.take(rows, axis=1), 1
+    blocks, used, width = design, rows, 1
     while width <= longest_block:
-        ends = chromosomes[: blocks.shape[1] * width].reshape(-1, width)
+        ends = chromosomes[: len(used) * width].reshape(-1, width)
         pairs = thinned(np.flatnonzero(ends[:-1, 0] == ends[1:, -1]), _MOST_DIFFERENCES)
         if len(pairs) < _FEWEST_DIFFERENCES:
             break
@@ -67,8 +67,8 @@ def remove_patterns(
         levels = _merge(values[rows], width)
         coefficients = _fit(
             (levels[pairs + 1] - levels[pairs]).astype(np.float64),
-            (blocks[:, pairs + 1] - blocks[:, pairs]).astype(np.float64),
-            np.atleast_2d(np.cov(thinned(blocks, _MOST_DIFFERENCES))),
+            (blocks[:, used[pairs + 1]] - blocks[:, used[pairs]]).astype(np.float64),
+            np.atleast_2d(np.cov(blocks[:, thinned(used, _MOST_DIFFERENCES)])),
             least_t,
         )
         if coefficients.any():
@@ -76,7 +76,8 @@ def remove_patterns(
             if width > 1:
                 effect = running_mean(effect, probes.offsets, width // 2)
             values = values - effect
-        blocks, width = _merge(blocks, BLOCK_GROWTH), width * BLOCK_GROWTH
+        blocks = np.array([_merge(row[used], BLOCK_GROWTH) for row in blocks])
+        used, width = np.arange(blocks.shape[1]), width * BLOCK_GROWTH
     return values
 
 
@@ -114,10 +115,9 @@ def quadratic(covariate: Values | None) -> list[Values]:
 
 
 def _merge(values: Values, width: int) -> Values:
-    """Means of `width` neighbours along the last axis."""
-    count = values.shape[-1] // width
-    grouped = values[..., : count * width].reshape(*values.shape[:-1], count, width)
-    return np.einsum("...w->...", grouped) / np.float32(width)
+    """Means of `width` neighbours. Over so short an axis, einsum is much faster than mean."""
+    grouped = values[: len(values) // width * width].reshape(-1, width)
+    return np.einsum("bw->b", grouped) / np.float32(width)
 
 
 def _fit(

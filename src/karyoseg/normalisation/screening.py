@@ -9,15 +9,21 @@ from karyoseg.normalisation.regression import DIFFERENCES_PER_PATTERN, curve, st
 from karyoseg.normalisation.summaries import (
     Indices,
     Values,
+    autosomal,
+    block_means,
+    block_starts,
     column_medians,
     less_others,
     noise,
     spread,
 )
+from karyoseg.normalisation.variants import usual_levels
 
 # An array is screened out beyond this many times the typical array's noise, or with this much more
 # of its probes missing.
 MOST_NOISE, MOST_MISSING = 1.6, 0.2
+# It is no normal if over this share of its autosomes, in blocks, is this far from two copies.
+MOST_ABERRANT, _BLOCK_PROBES, _ABERRANT_LOG2 = 0.1, 64, 0.2
 
 
 def reject_bad_arrays(panel: Panel) -> None:
@@ -46,6 +52,20 @@ def reject_bad_arrays(panel: Panel) -> None:
             return
         reason = f"its noise is {noises[worst]:.2f}, where {typical:.2f} is typical"
         panel.reject(panel.normals[worst], reason)
+
+
+def reject_tumours(panel: Panel) -> None:
+    """Arrays that are far from 0, if ratios, or from the other normals, if intensities."""
+    starts = block_starts(panel.probes.offsets, _BLOCK_PROBES)
+    sizes = np.diff(starts, append=len(panel.probes)) * autosomal(panel.probes)[starts]
+    levels = np.array([block_means(n.values, [starts])[0] for n in panel.normals], np.float32)
+    if panel.kind == "intensities":
+        levels -= usual_levels(levels)
+    for normal, row in zip(list(panel.normals), levels, strict=True):
+        chance = 3 * (normal.record.noise or 0) / np.sqrt(np.maximum(sizes, 1))
+        share = sizes[np.abs(row) > np.maximum(_ABERRANT_LOG2, chance)].sum() / sizes.sum()
+        if share > MOST_ABERRANT:
+            panel.reject(normal, f"{share:.0%} of it seems not to have two copies")
 
 
 def _correctable(panel: Panel, rows: Indices) -> list[Values]:

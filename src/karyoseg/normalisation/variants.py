@@ -19,8 +19,6 @@ from karyoseg.normalisation.summaries import (
     zero_filled,
 )
 
-# An array with more of its autosomes away from two copies is no normal.
-MOST_ABERRANT = 0.1
 # A block of probes is a variant when it departs by this many SDs, and by its width's least height
 # in log2. Short variants are in every cell; long ones may be mosaic, or a trace of the tumour.
 _VARIANT_SDS = 4.0
@@ -30,7 +28,7 @@ _LEAST_HEIGHTS = dict.fromkeys((1, 4, 8, 16, 32, 64), 0.2) | dict.fromkeys(
 )
 
 
-def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:
+def mask_variants(panel: Panel) -> None:
     """Blank each normal where it seems not to have two copies, so that a sample with the same
     change keeps it. Ratios show this by themselves; intensities only against other normals."""
     if panel.kind == "intensities" and len(panel.normals) == 1:
@@ -49,18 +47,9 @@ def mask_variants(panel: Panel, *, reject_aberrant: bool) -> None:
         for scale, (first, width) in enumerate(zip(starts, widths, strict=True))
     ]
     del means
-    weights = [size * on_autosome[first] for size, first in zip(sizes, starts, strict=True)]
-    aberrant = [
-        max(weight[flag[index]].sum() for flag, weight in zip(flags, weights, strict=True))
-        / on_autosome.sum()
-        for index in range(len(panel.normals))
-    ]
     inner = [~np.isin(first[1:], probes.offsets) for first in starts]
     masks = {}
-    for index, normal in enumerate(list(panel.normals)):
-        if reject_aberrant and aberrant[index] > MOST_ABERRANT:
-            panel.reject(normal, f"{aberrant[index]:.0%} of it seems not to have two copies")
-            continue
+    for index, normal in enumerate(panel.normals):
         mask = np.zeros(len(probes), bool)
         for flag, size, joined, width in zip(flags, sizes, inner, widths, strict=True):
             mask |= np.repeat(_widened(flag[index], joined) if width > 1 else flag[index], size)
@@ -102,9 +91,7 @@ def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask, le
     flags = np.zeros((len(means), len(on_autosome)), bool)
     for chunk in panel.chunks(len(on_autosome)):
         levels = np.array([row[chunk] for row in means], np.float32)
-        # Between two equal camps, the one nearer the array's average has two copies.
-        tie_break = np.zeros((1 - len(levels) % 2, levels.shape[1]), np.float32)
-        usual = column_medians(np.vstack([levels, tie_break]))
+        usual = usual_levels(levels)
         if panel.kind == "ratios":
             flags[:, chunk] = (np.abs(levels) > level_limits) | (np.abs(usual) > usual_limit)
         levels -= usual
@@ -114,6 +101,12 @@ def _variant_blocks(panel: Panel, means: list[np.ndarray], on_autosome: Mask, le
         apart = (np.abs(levels) > limits) | calm_flags
         flags[:, chunk] |= apart | _fellow_carriers(levels, apart, limits)
     return flags
+
+
+def usual_levels(levels: Values) -> Values:
+    """Medians over the normals. Of two equal camps, the one nearer its arrays' average wins."""
+    tie_break = np.zeros((1 - len(levels) % 2, levels.shape[1]), np.float32)
+    return column_medians(np.vstack([levels, tie_break]))
 
 
 def _fellow_carriers(levels: Values, flags: Mask, limits: Values) -> Mask:
