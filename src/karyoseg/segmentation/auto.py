@@ -1,58 +1,116 @@
-"""The default method: split while a stretch stands out from the sample's own noise."""
+"""The default method. A scan and a chain propose edges; the sample's own noise decides."""
 
 import numpy as np
 
-from karyoseg.jit import kernel
 from karyoseg.segmentation import noise
+from karyoseg.segmentation.auto_chain import block_size, chain_edges
+from karyoseg.segmentation.auto_merge import Edges, merge
+from karyoseg.segmentation.auto_scan import scan_edges
 from karyoseg.segmentation.options import SegmentOptions
+from karyoseg.segmentation.placement import locate
+from karyoseg.segmentation.totals import Totals
 from karyoseg.segmentation.track import Fit, Floats, Indices, Track
+
+# Waves make steps of up to this many of their SDs.
+WAVE_SDS = 4.5
+# Nor is a step of this share of the sample's typical step taken for a change in copies.
+TYPICAL_SHARE = 0.14
+# In log2. The upper limit is what tells dense events from strong waves, which look alike.
+WAVE_STEP_RANGE = (0.02, 0.31)
+# Edges that are still to be placed look weaker than they are.
+UNPLACED_LENIENCY = 1.5
+# Greater sensitivities change nothing more.
+MOST_SENSITIVITY = 8.0
 
 
 def fit(track: Track, options: SegmentOptions) -> Fit:
-    sensitivity = options.sensitivity or 1.0
-    sd = max(noise.probe_sd(track), 1e-4)
-    padded = np.pad(track.values, 1, "edge")
-    before, after = padded[:-2], padded[2:]
-    median = np.clip(track.values, np.minimum(before, after), np.maximum(before, after))
-    values = np.clip(track.values, median - 2 * sd, median + 2 * sd)
-    sums = np.concatenate([[0], np.cumsum(values * track.weights)])
-    weights = np.concatenate([[0], np.cumsum(track.weights)])
-    is_cut = np.zeros(len(track) + 1, np.bool_)
-    is_cut[track.bounds] = True
-    threshold = (2 * np.log(len(track)) + 12) * sd**2 / sensitivity
-    _split(sums, weights, track.positions, is_cut, threshold)
-    cuts = np.flatnonzero(is_cut)
-    return Fit(cuts, np.diff(sums[cuts]) / np.diff(weights[cuts]), {"sensitivity": sensitivity})
+    sensitivity = float(options.sensitivity or 1)
+    totals = noise.weigh(track)
+    mirrored = _orient(totals)
+    scanned, wave_steps = _scan_and_measure_waves(totals)
+    chained = chain_edges(totals)
+    edges = _edges(np.union1d(scanned, chained), totals.bounds, supported=chained)
+    count = len(chained) - len(totals.bounds)
+    for leniency in (UNPLACED_LENIENCY, 1.0):
+        edges = _place(totals, merge(totals, edges, wave_steps, leniency, count))
+        count = _count(edges)
+
+    # The default's edges are thinned or added to, never redone, so the results are nested.
+    if sensitivity < 1:
+        edges = merge(totals, edges, None, sensitivity**2, count)
+    elif sensitivity > 1:
+        edges = _edges(np.union1d(edges.cuts, scan_edges(totals, faint=True)), fixed=edges.cuts)
+        edges = _place(totals, merge(totals, edges, wave_steps, MOST_SENSITIVITY, count))
+        edges = merge(totals, edges, wave_steps, min(sensitivity, MOST_SENSITIVITY), count)
+
+    settings = {
+        "sensitivity": sensitivity,
+        "probe_sd": totals.sd,
+        "shared_noise": totals.shared,
+        "wave_step": float(wave_steps.mean()),
+    }
+    cuts, levels = _restore(totals, edges.cuts, mirrored)
+    return Fit(cuts, levels, settings)
 
 
-@kernel
-def _split(
-    sums: Floats, weights: Floats, positions: Indices, is_cut: np.ndarray, threshold: float
-) -> None:
-    start = 0
-    while start < len(positions):
-        end = start + 1
-        while not is_cut[end]:
-            end += 1
-        total = weights[end] - weights[start]
-        mean = (sums[end] - sums[start]) / total
-        best, best_low, best_high, size = threshold, -1, -1, 2
-        while size < 2 * (end - start):
-            for centre in range(start, end, max(size // 8, 1)):
-                low, high = max(centre - size // 2, start), min(centre + size // 2, end)
-                if high - low == end - start or high - low < 2:
-                    continue
-                if low > start and positions[low] == positions[low - 1]:
-                    continue
-                if high < end and positions[high] == positions[high - 1]:
-                    continue
-                inside = weights[high] - weights[low]
-                excess = sums[high] - sums[low] - mean * inside
-                score = excess**2 / (inside * (1 - inside / total) * (1 + inside / 200) ** 0.5)
-                if score > best:
-                    best, best_low, best_high = score, low, high
-            size *= 2
-        if best_low < 0:
-            start = end
-        else:
-            is_cut[best_low] = is_cut[best_high] = True
+def _scan_and_measure_waves(totals: Totals) -> tuple[Indices, Floats]:
+    """The scan's likely cuts, and the step that waves can make in each piece.
+
+    Edges cut from waves hide them, so they are measured again once those are gone. The chain's
+    edges are left out: its levels can follow a wave all the way.
+    """
+    edges = _edges(scan_edges(totals), totals.bounds)
+    least = np.full(len(totals.bounds) - 1, WAVE_STEP_RANGE[0])
+    edges = merge(totals, edges, least, UNPLACED_LENIENCY, _count(edges))
+    fewer = merge(totals, edges, _wave_steps(totals, edges), 1.0, _count(edges))
+    return edges.cuts, _wave_steps(totals, fewer)
+
+
+def _wave_steps(totals: Totals, edges: Edges) -> Floats:
+    levels = totals.moments(edges.cuts)[1]
+    # Steps of more than 1 are of several copies, and say nothing more about the size of one.
+    steps = np.minimum(np.abs(levels[1:] - levels[:-1])[~edges.fixed[1:-1]], 1)
+    typical = (steps**2).sum() / (steps.sum() + 1)
+    waves = WAVE_SDS * np.sqrt(noise.wave_variances(totals, edges.cuts))
+    return np.hypot(waves, TYPICAL_SHARE * typical).clip(*WAVE_STEP_RANGE)
+
+
+def _edges(cuts: Indices, fixed: Indices, supported: Indices | None = None) -> Edges:
+    edges = Edges(cuts, np.zeros(len(cuts), np.bool_), np.zeros(len(cuts), np.bool_))
+    edges.fixed[np.searchsorted(cuts, fixed)] = True
+    if supported is not None:
+        edges.supported[np.searchsorted(cuts, supported)] = True
+    return edges
+
+
+def _count(edges: Edges) -> int:
+    return int(np.count_nonzero(~edges.fixed))
+
+
+def _place(totals: Totals, edges: Edges) -> Edges:
+    return edges._replace(cuts=locate(totals, edges.cuts, ~edges.fixed, block_size(totals)).best)
+
+
+def _orient(totals: Totals) -> np.ndarray:
+    """Mirror, in place, each piece whose first half lies above its second, and say which.
+
+    Blocks and windows are laid out from a piece's start. This gives a reversed profile the same.
+    """
+    starts, ends = totals.bounds[:-1], totals.bounds[1:]
+    half = (ends - starts + 1) // 2
+    first = totals.moments(np.stack([starts, starts + half], axis=1))[1]
+    second = totals.moments(np.stack([ends - half, ends], axis=1))[1]
+    mirrored = (first > second).ravel()
+    for start, end in zip(starts[mirrored], ends[mirrored], strict=True):
+        totals.mirror(start, end)
+    return mirrored
+
+
+def _restore(totals: Totals, cuts: Indices, mirrored: np.ndarray) -> tuple[Indices, Floats]:
+    """The cuts and levels in the track's own direction, rows and level."""
+    pieces = totals.pieces(cuts[:-1])
+    reflected = totals.bounds[pieces] + totals.bounds[pieces + 1] - cuts[1:]
+    starts = np.where(mirrored[pieces], reflected, cuts[:-1])
+    order = np.argsort(starts)
+    levels = totals.moments(cuts)[1] + totals.centre
+    return totals.to_track(np.append(starts[order], len(totals))), levels[order]

@@ -17,7 +17,7 @@ def segment_medians(track: Track, cuts: Indices) -> Floats:
     """Each segment's median, weighted where the probes' weights differ."""
     spans = list(pairwise(cuts.tolist()))
     if track.weights.min() == track.weights.max():
-        return np.array([_median(track.values[low:high]) for low, high in spans])
+        return np.array([median(track.values[low:high]) for low, high in spans])
     return np.array([_weighted_median(track.values[a:b], track.weights[a:b]) for a, b in spans])
 
 
@@ -43,7 +43,7 @@ def cluster_levels(levels: Floats, sizes: Indices, width: float) -> Clusters:
     return Clusters(*np.array(sorted(found)).T.copy())
 
 
-def _median(values: Floats) -> float:
+def median(values: Floats) -> float:
     # Several times as fast as np.median, which selects at three ranks and not at one.
     half = len(values) // 2
     parted = np.partition(values, half)
