@@ -11,6 +11,7 @@ import polars as pl
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
 from plots.planted import AWKWARD_NAMES, HG38, plant, summaries
 
 from karyoseg.calling.tables import SampleCalls
@@ -212,6 +213,11 @@ def test_a_dense_svg_holds_an_image_and_not_a_mark_for_each_probe(tmp_path):
     save_figure(profile_figure(*plant("a", probes=300_000), HG38), tmp_path / "a.svg", dpi=100)
     svg = (tmp_path / "a.svg").read_text("utf-8")
     assert svg.count("<image") == 2 and len(re.findall("<use|<path", svg)) < 1000
+
+
+def test_a_picture_too_large_to_hold_is_refused(tmp_path):
+    with pytest.raises(KaryosegError, match=r"too large for --dpi 1200\. Use up to 707"):
+        save_figure(Figure((10, 40)), tmp_path / "a.png", dpi=1200)
 
 
 def test_pyplot_is_never_imported():

@@ -81,6 +81,7 @@ def test_a_sheet_may_be_a_list_of_names(sheet):
         'browser position chr1\ntrack name="a b"\n# c\nchr1\t0\t100\t007\t0\t+\n\nchrX\t50\t100000',
         "chr1  0 100 007\r\n23 50   100000\r\n",
         "#chrom\tchromStart\tchromEnd\tname\nchr1\t0\t100\t007\nchrX\t50\t100,000\t\n",
+        "chr1\t0\t100\t007\nchrX\t50\t100\u202f000\n",
         "Our regions;;;\n1;0;100;007\nX;50;100000;\n",
         "syndrome,chromosome,start,end\n007,1,0,100\n,X,50,100000\n",
     ],
@@ -106,3 +107,7 @@ def test_a_file_of_no_regions_is_sound(bed, text):
 def test_a_bad_bed_file_names_the_cause(bed, text, cause):
     with pytest.raises(KaryosegError, match=cause):
         bed(text, "hg19")
+
+
+def test_a_first_row_with_grouped_digits_is_no_title(bed):
+    assert bed("1\t1\xa0000\t2\xa0000\n2\t0\t5\n") == [("1", 1001, 2000, None), ("2", 1, 5, None)]

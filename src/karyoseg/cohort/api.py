@@ -26,6 +26,7 @@ from karyoseg.columns import Column, schema
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.bands import band_names
 from karyoseg.genome.builds import Genome
+from karyoseg.genome.chromosomes import chromosome_order
 from karyoseg.genome.genes import genes_within, nearest_genes
 from karyoseg.profile import SampleFacts
 
@@ -42,7 +43,8 @@ def analyse(
     options: CohortOptions,
     ruler: Ruler = Ruler(),  # noqa: B008 (it is frozen)
 ) -> CohortResult:
-    ordered = levels.segments.sort("sample", "chromosome", "start")
+    order = pl.Enum(sorted(levels.segments["chromosome"].unique(), key=chromosome_order))
+    ordered = levels.segments.sort("sample", pl.col("chromosome").cast(order), "start")
     segments = without_excluded(ordered, ruler)
     counted = without_slight(segments, options.min_probes)
     changes = bridged(counted)
@@ -97,7 +99,7 @@ def analyse(
             ]
         ).sort("sample", maintain_order=True),
         groups=pl.concat(tests).sort("q_value", "p_value", maintain_order=True),
-        segments=segments.drop("change", "baseline_shift"),
+        segments=segments.drop("baseline_shift"),
         notes=tuple(levels.notes),
     )
 

@@ -10,14 +10,15 @@ from karyoseg.columns import schema
 from karyoseg.genome.builds import Genome
 from karyoseg.genome.chromosomes import chromosome_order
 
-# An inferred arm is at least this share of its chromosome; human 18p is 0.22.
-SHORTEST_ARM = 0.2
-# Only changes over this share of a chromosome tell where its arms part.
-TELLING_CHANGE = 0.15
+# An inferred arm, and a change that tells where it ends, is at least this share of the chromosome.
+SHORTEST_ARM = 0.15
 CANDIDATE_PARTINGS = 200
 # An arm is called in a sample that measures this share of it. The short arms of acrocentric
 # chromosomes, which hold a stray probe at most, do not reach it.
 MEASURED_SHARE = 0.25
+# An arm's gain seldom stops right at the centromere. What hangs over into the other arm, up to
+# this share of both the whole gain and that arm, is no focal change.
+OVERHANG = 0.25
 
 
 def arm_table(changes: pl.DataFrame, genome: Genome) -> pl.DataFrame:
@@ -38,7 +39,7 @@ def _inferred_arms(changes: pl.DataFrame) -> list[tuple[str, int, int]]:
         changes.with_columns(pl.col("change").sign())
         .group_by(pl.struct("sample", "change").rle_id().alias("run"), maintain_order=True)
         .agg(pl.first("sample", "change", "start"), pl.last("end"))
-        .filter(pl.col("change") != 0, LENGTH.is_between(TELLING_CHANGE * length, length))
+        .filter(pl.col("change") != 0, SHORTEST_ARM * length <= LENGTH)
     )
     edges = np.unique(np.concatenate([runs["start"], runs["end"] + 1])) - start
     edges = edges[np.minimum(edges, length - edges) >= SHORTEST_ARM * length]
@@ -59,17 +60,37 @@ def _inferred_arms(changes: pl.DataFrame) -> list[tuple[str, int, int]]:
 
 
 def on_arms(changes: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
-    """The segments, cut at the arms' ends, with `arm` and `arm_length`."""
-    return (
-        changes.join(arms, on="chromosome", suffix="_arm", maintain_order="left_right")
+    """The segments, cut at the arms' ends, with `arm`, `arm_length` and `own_change`.
+
+    `own_change` leaves out what merely hangs over from the other arm.
+    """
+    change = pl.col("change")
+    pieces = (
+        changes.with_row_index("segment")
+        .with_columns(run=pl.struct("sample", "chromosome", change.sign()).rle_id())
+        .join(arms, on="chromosome", suffix="_arm", maintain_order="left_right")
         .with_columns(
             start=pl.max_horizontal("start", "start_arm"),
             end=pl.min_horizontal("end", "end_arm"),
             arm_length=pl.col("end_arm") - pl.col("start_arm") + 1,
         )
         .filter(LENGTH > 0)
-        .drop("start_arm", "end_arm")
     )
+
+    def overhangs(whole: str) -> pl.Expr:
+        limit = OVERHANG * pl.min_horizontal(LENGTH.sum().over(whole), "arm_length")
+        return LENGTH.sum().over(whole, "arm") < limit
+
+    run_level = ((change * LENGTH).sum() / LENGTH.sum()).over("run")
+    excess = change.sign() * (change.abs() - run_level.abs()).clip(0)
+    own_change = (
+        pl.when(overhangs("segment"))
+        .then(0.0)
+        .when(overhangs("run"))
+        .then(excess)
+        .otherwise(change)
+    )
+    return pieces.select(*changes.columns, "arm", "arm_length", own_change=own_change)
 
 
 def arm_calls(pieces: pl.DataFrame, broad_fraction: float) -> pl.DataFrame:
@@ -100,7 +121,7 @@ def arm_frequencies(calls: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
         )
         parts = [by_arm[arm,] for arm in table["arm"]]
         p_values = np.array(
-            [_p_value(part["rate"].to_numpy(), part["hit"].sum()) for part in parts]
+            [_p_value(part["rate"].to_numpy(), part["hit"].to_numpy().sum()) for part in parts]
         )
         table = table.with_columns(
             pl.Series(direction, [part["hit"].mean() for part in parts], pl.Float64),
@@ -111,6 +132,6 @@ def arm_frequencies(calls: pl.DataFrame, arms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _p_value(rates: np.ndarray, hits: float) -> float:
-    offsets = 2 * np.arange(len(rates) + 1)
+    sample = np.arange(len(rates)).repeat(2)
     shares = np.column_stack([1 - rates, rates]).ravel()
-    return point_p_value(offsets, np.tile([0, 1], len(rates)), shares, int(hits))
+    return point_p_value(sample, np.tile([0, 1], len(rates)), shares, int(hits))

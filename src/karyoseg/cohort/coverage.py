@@ -63,7 +63,7 @@ def without_excluded(segments: pl.DataFrame, ruler: Ruler) -> pl.DataFrame:
         before = ruler.excluded_before(chromosome, part["start"].to_numpy())
         through = ruler.excluded_before(chromosome, part["end"].to_numpy() + 1)
         kept.append(part.filter(2 * pl.Series(through - before) < LENGTH))
-    return pl.concat(kept)
+    return pl.concat(kept).sort("sample", maintain_order=True)
 
 
 def without_slight(segments: pl.DataFrame, min_probes: int) -> pl.DataFrame:

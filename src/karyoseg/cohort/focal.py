@@ -9,14 +9,12 @@ from numpy.typing import NDArray
 
 from karyoseg.cohort.coverage import Ruler, cut_points, stacked
 from karyoseg.cohort.gene_matrix import Indices
-from karyoseg.cohort.shift_null import maximum_p_value
+from karyoseg.cohort.options import DEFAULT_THRESHOLD
 
 # One sample's amplicon or homozygous deletion must not outweigh many samples. GISTIC's cap.
 HIGHEST_CHANGE = 1.5
-# Changes shorter than this share of the arm all weigh the same.
-SHORTEST_SHARE = 0.02
 # Scores are whole multiples of this, which makes the null a convolution.
-SCORE_UNIT = 0.05
+SCORE_UNIT = 0.04
 # A stretch counts when this share of the arm's samples measure it.
 MEASURED_SHARE = 0.5
 
@@ -28,6 +26,8 @@ class FocalScores:
     cell_starts: Indices
     cell_ends: Indices
     cell_sizes: NDArray[np.float64]
+    # The number in the cohort of each sample that has a score.
+    members: Indices
     # One entry a step, sorted by sample and place. A step covers the cells `first:stop`.
     sample: Indices
     first: Indices
@@ -46,14 +46,14 @@ class FocalScores:
         """Each sample's step over a cell."""
         return np.flatnonzero((self.first <= cell) & (cell < self.stop))
 
-    def p_value(self) -> float:
-        """The chance of so high a top score when each sample is rotated within the arm."""
-        before = np.concatenate([[0], self.cell_sizes.cumsum()])
-        shares = (before[self.stop] - before[self.first]) / before[-1]
-        kept = (shares > 0) & np.isin(self.sample, self.sample[self.score > 0])
-        sample = self.sample[kept]
-        offsets = np.append(np.flatnonzero(np.diff(sample, prepend=-1)), len(sample))
-        return maximum_p_value(offsets, self.score[kept], shares[kept], int(self.total.max()))
+    @property
+    def mass(self) -> float:
+        """The cohort's score, integrated over the arm."""
+        return float(self.total @ self.cell_sizes)
+
+    @property
+    def size(self) -> float:
+        return float(self.cell_sizes.sum())
 
     def connected(self, first: int, stop: int) -> Indices:
         """The part of each step's score that joins the cells `first:stop` without a dip."""
@@ -77,51 +77,49 @@ class FocalScores:
 
 def focal_scores(
     pieces: pl.DataFrame, ruler: Ruler, sign: int, broad_fraction: float
-) -> FocalScores | None:
-    """Score one arm's segments, sorted by sample and start; None if fewer than two have a score.
+) -> FocalScores:
+    """Score one arm's segments, whose samples have a `number`.
 
-    A change is sliced into layers by height. Each layer adds its thickness, times the logarithm
-    of how much narrower than a broad event it is in that sample. So a whole-arm gain scores
-    nothing, and an amplicon on top of it scores only what it adds.
+    The arm's level in a sample is the highest that `broad_fraction` of it reaches. Only a
+    segment's excess over that scores: a whole-arm gain not at all, an amplicon on it in full. The
+    score is the excess's root, so how many samples share a change counts for more than its size.
     """
     chromosome = pieces["chromosome"][0]
     cuts, first, stop = cut_points(pieces, ruler.edges(chromosome))
     sizes = ruler.sizes(chromosome, cuts)
-    sample = pieces["sample"].rle_id().cast(pl.Int64).to_numpy()
     measured = stacked(len(sizes), first, stop, np.ones(len(first)))
-    kept = (sizes > 0) & (measured >= MEASURED_SHARE * (sample[-1] + 1))
+    kept = (sizes > 0) & (measured >= MEASURED_SHARE * pieces["number"].n_unique())
     cell = np.concatenate([[0], kept.cumsum()])
     before = np.concatenate([[0], (sizes * kept).cumsum()])
 
     height, size = pl.col("height"), pl.col("size")
-    at_or_above = size.cum_sum(reverse=True) / size.sum()
-    weight = (broad_fraction / at_or_above.clip(SHORTEST_SHARE)).log().clip(0)
-    layers = (height - height.shift(fill_value=0)) * weight
+    reached = size.cum_sum(reverse=True) >= broad_fraction * size.sum()
+    arm_level = (height * reached).max().over("sample")
+    excess = (height - arm_level).clip(0, HIGHEST_CHANGE)
+    counts = (excess > DEFAULT_THRESHOLD) | (arm_level == 0)
     steps = (
         pl.DataFrame(
             {
-                "sample": sample,
+                "sample": pieces["number"],
                 "first": cell[first],
                 "stop": cell[stop],
                 "size": before[stop] - before[first],
-                "height": (pieces["change"] * sign).clip(0, HIGHEST_CHANGE),
+                "height": (pieces["own_change"] * sign).clip(0),
             }
         )
         .filter(size > 0, (height.max() > height.min()).over("sample"))
         .sort("sample", "height", "first")
-        .with_columns(score=(layers.cum_sum().over("sample") / SCORE_UNIT).round().cast(pl.Int64))
+        .with_columns(score=(counts * excess.sqrt() / SCORE_UNIT).round().cast(pl.Int64))
         .filter(pl.col("score") > 0)
         .sort("sample", "first")
     )
-    if steps["sample"].n_unique() < 2:
-        return None
-    return FocalScores(
-        cuts[:-1][kept], cuts[1:][kept] - 1, sizes[kept], *_tiled(steps, int(cell[-1]))
-    )
+    cells = cuts[:-1][kept], cuts[1:][kept] - 1, sizes[kept]
+    members = steps["sample"].unique(maintain_order=True).to_numpy()
+    return FocalScores(*cells, members, *_tiled(steps, int(cell[-1])))
 
 
 def _tiled(steps: pl.DataFrame, cells: int) -> tuple[Indices, Indices, Indices, Indices]:
-    """Add steps of score 0 before, between and after each sample's own."""
+    """Add steps of score 0 before, between and after each sample's own, and an empty last one."""
     own = steps.select("sample", "first", "stop", "score")
     zero = pl.lit(0, pl.Int64)
     before = own.with_columns(
@@ -133,6 +131,7 @@ def _tiled(steps: pl.DataFrame, cells: int) -> tuple[Indices, Indices, Indices, 
     tiles = (
         pl.concat([own, before, after])
         .filter(pl.col("first") < pl.col("stop"))
+        .vstack(after.with_columns(first="stop"))
         .sort("sample", "first")
         .with_columns(pl.col("sample").rle_id().cast(pl.Int64))
     )

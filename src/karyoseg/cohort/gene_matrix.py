@@ -14,7 +14,7 @@ from karyoseg.genome.chromosomes import chromosome_order
 # A gene that no segment overlaps takes the nearest one within this many bases. Sparse arrays
 # have no probe in most genes, and some leave gaps of over a megabase.
 REACH = 1_000_000
-BLOCK_CELLS = 250_000
+BLOCK_CELLS = 100_000
 # A sample's number goes above these bits of a position, so one search serves all samples.
 _POSITION_BITS = 40
 NO_SEGMENT = -1
@@ -25,14 +25,15 @@ Indices = NDArray[np.int64]
 class GeneMatrix:
     """Genes by samples, or bands by samples when no genes are known, computed in blocks.
 
-    `segments` has `sample chromosome start end log2`, disjoint within a sample.
+    `segments` has `sample chromosome start end log2`, disjoint within a sample. Samples keep
+    the order in which they first appear.
     """
 
     def __init__(self, segments: pl.DataFrame, genome: Genome) -> None:
         self.segments = segments
         self.genome = genome
         self.by_band = genome.genes.is_empty()
-        self.samples: list[str] = segments["sample"].unique().sort().to_list()
+        self.samples: list[str] = segments["sample"].unique(maintain_order=True).to_list()
 
     @cached_property
     def features(self) -> pl.DataFrame:

@@ -3,16 +3,19 @@
 Runs bring their own calls. Other SEG files need a scale, a baseline and a rule for X and Y.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from karyoseg.cohort.options import DEFAULT_THRESHOLD, CohortOptions
 from karyoseg.cohort.statistics import LENGTH, level_at, share
 from karyoseg.genome.builds import Genome, load_genome
 from karyoseg.genome.chromosomes import SEX_CHROMOSOMES
-from karyoseg.profile import SampleFacts
+from karyoseg.normalisation.baseline import parse_baseline
+from karyoseg.profile import ProbeMap, Profile, SampleFacts
 
 SEGMENT_COLUMNS = ("sample", "chromosome", "start", "end", "probes", "log2")
 # A sample is centred when this share of its autosomes lies this near to 0.
@@ -23,6 +26,7 @@ LISTED_NEUTRAL_SHARE, LISTED_COVERAGE = 0.02, 0.8
 SEX_PEERS = 5
 # Zero copies have no logarithm.
 LOWEST_COPIES = 0.1
+POINT_SPACING = 50_000
 
 _ON_SEX_CHROMOSOME = pl.col("chromosome").is_in(SEX_CHROMOSOMES)
 _PER_CHROMOSOME = ["sample", "chromosome"]
@@ -33,6 +37,14 @@ class Levels:
     # SEGMENT_COLUMNS, `change` (null where nothing can be said) and `baseline_shift`.
     segments: pl.DataFrame
     notes: list[str] = field(default_factory=list)
+
+
+def as_log2(segments: pl.DataFrame) -> pl.DataFrame:
+    """Convert a file of copy numbers, known by having no negative value and a median near 2."""
+    typical = level_at("log2", 0.5).is_between(1.5, 5)
+    if not segments.drop_nulls("log2").select((pl.min("log2") >= 0) & typical).item():
+        return segments
+    return segments.with_columns((pl.col("log2").clip(LOWEST_COPIES) / 2).log(2))
 
 
 def levels_from_calls(calls: pl.DataFrame, options: CohortOptions) -> Levels:
@@ -70,14 +82,12 @@ def levels_from_seg(
 ) -> Levels:
     """Thresholds decide, once the samples are centred. Null values mark unmeasured stretches."""
     notes = []
-    if _holds_copy_numbers(segments):
-        segments = segments.with_columns((pl.col("log2").clip(LOWEST_COPIES) / 2).log(2))
-        notes.append("The values are copy numbers, and were converted to log2 ratios against 2.")
     if listed := _listing_only_changes(segments):
         segments = _with_neutral_gaps(segments, listed)
         notes.append(f"{_count(listed)} list only their changes; their gaps count as neutral.")
 
-    shifts = _baselines(segments.filter(~pl.col("sample").is_in(listed)), facts, options)
+    shifts = _medians(segments.filter(~pl.col("sample").is_in(listed)), options)
+    shifts |= _stated_baselines(segments, genome, facts)
     if shifts:
         notes.append(f"{_count(list(shifts))} were centred; samples.tsv gives the shifts.")
     shift = pl.col("sample").replace_strict(shifts, default=0.0, return_dtype=pl.Float64)
@@ -100,12 +110,6 @@ def _outside(change: pl.Expr, thresholds: tuple[float, float]) -> pl.Expr:
 
 def _count(samples: list[str]) -> str:
     return f"{len(samples):,} of the samples"
-
-
-def _holds_copy_numbers(segments: pl.DataFrame) -> bool:
-    measured = segments.drop_nulls("log2")
-    typical = level_at("log2", 0.5).is_between(1.5, 5)
-    return bool(measured.select((pl.min("log2") >= 0) & typical).item())
 
 
 def _extents(segments: pl.DataFrame) -> pl.DataFrame:
@@ -144,9 +148,7 @@ def _with_neutral_gaps(segments: pl.DataFrame, samples: list[str]) -> pl.DataFra
     return pl.concat([segments, gaps], how="diagonal")
 
 
-def _baselines(
-    segments: pl.DataFrame, facts: Mapping[str, SampleFacts], options: CohortOptions
-) -> dict[str, float]:
+def _medians(segments: pl.DataFrame, options: CohortOptions) -> dict[str, float]:
     """The level to subtract, for the samples that need it."""
     autosomes = segments.filter(~_ON_SEX_CHROMOSOME).drop_nulls("log2")
     samples = autosomes.group_by("sample").agg(
@@ -156,6 +158,33 @@ def _baselines(
     chosen = {"auto": pl.col("off_centre"), "median": pl.lit(True), "none": pl.lit(False)}
     shifts = dict(samples.filter(chosen[options.centre]).select("sample", "median").iter_rows())
     return {name: shift for name, shift in shifts.items() if shift}
+
+
+def _stated_baselines(
+    segments: pl.DataFrame, genome: Genome, facts: Mapping[str, SampleFacts]
+) -> dict[str, float]:
+    stated = {name: fact.baseline for name, fact in facts.items() if fact.baseline}
+    shifts = {}
+    for (name,), own in segments.filter(pl.col("sample").is_in(list(stated))).group_by("sample"):
+        profile = _as_profile(name, own)
+        inside, number = parse_baseline(stated[name], profile, genome)
+        if inside is not None:
+            number = float(np.median(profile.log2[inside])) - math.log2(number / 2)
+        shifts[name] = number
+    return shifts
+
+
+def _as_profile(name: str, segments: pl.DataFrame) -> Profile:
+    """A sample's levels at evenly spaced points."""
+    points = (
+        segments.sort("chromosome", "start")
+        .with_columns(position=pl.int_ranges("start", pl.col("end") + 1, POINT_SPACING))
+        .explode("position")
+    )
+    counts, chromosomes = points["chromosome"].rle().struct.unnest()
+    offsets = np.concatenate([[0], counts.cum_sum()])
+    probes = ProbeMap(tuple(chromosomes), offsets, points["position"].to_numpy())
+    return Profile(name, probes, points["log2"].cast(pl.Float32).to_numpy())
 
 
 def _against_normal_sex_chromosomes(

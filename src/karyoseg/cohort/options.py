@@ -1,15 +1,49 @@
 """Options of a cohort analysis."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from karyoseg.errors import KaryosegError
+from karyoseg.readers.options import ChromosomeCodes
 
 DEFAULT_THRESHOLD = 0.1
 
 
 @dataclass(frozen=True, kw_only=True)
+class CohortFiles:
+    """What a cohort reads beside its segments, and what it writes."""
+
+    genome: str | None = None
+    """The build of the positions: hg16, hg17, hg18, hg19, hg38 or hs1. A run brings its own."""
+
+    genes: Path | None = None
+    """Your own genes: GTF, GFF3, BED, refGene or a plain table."""
+
+    bands: Path | None = None
+    """Your own cytobands, in UCSC's cytoBand layout."""
+
+    samples: Path | None = None
+    """A sample sheet: `sample`, then any of `group sex baseline`."""
+
+    exclude: Path | None = None
+    """A BED file of regions to leave out, such as common germline variants."""
+
+    probes: Path | None = None
+    """The array's probe positions, such as GISTIC's markers file. Peaks are then tested along
+    probes instead of bases."""
+
+    chromosome_codes: ChromosomeCodes | None = None
+    """What chromosomes 23 to 26 stand for, where the positions do not tell."""
+
+    no_report: bool = False
+    """Write the tables only: no report and no plots."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class CohortOptions:
+    """What counts as a change, and as a peak."""
+
     gain_threshold: float | None = None
     """The log2 ratio above which a segment is gained. Default: 0.1, or a run's own calls."""
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from karyoseg.cohort.background import Background
 from karyoseg.cohort.coverage import Ruler
 from karyoseg.cohort.focal import FocalScores, focal_scores
 from karyoseg.cohort.options import CohortOptions
@@ -13,7 +14,7 @@ from karyoseg.cohort.statistics import q_values
 from karyoseg.cohort.tables import DIRECTIONS
 
 # A peak reaches as far as the score stays within this many standard errors of the summit's.
-LIMIT_ERRORS = 2.0
+LIMIT_ERRORS = 2.5
 # An arm is searched no further once its best peak is this likely by chance.
 WEAKEST_P = 0.25
 
@@ -26,33 +27,40 @@ class _Peak(NamedTuple):
     summit: int
     focal_samples: int
     median_length: int
+    same_ends: float
     p_value: float
 
 
 def find_peaks(pieces: pl.DataFrame, ruler: Ruler, options: CohortOptions) -> pl.DataFrame:
     """The peaks' places, sizes and q-values, from segments that are cut at the arms."""
     found: list[_Peak] = []
-    tests = 0
-    for arm in pieces.partition_by("arm"):
-        for direction, sign in DIRECTIONS.items():
-            if scores := focal_scores(arm, ruler, sign, options.broad_fraction):
-                tests += 1
-                found += _peel(scores, direction, arm["chromosome"][0])
+    searches = 0
+    arms = pieces.with_columns(number=pl.col("sample").rank("dense")).partition_by("arm")
+    for direction, sign in DIRECTIONS.items():
+        scored = [focal_scores(arm, ruler, sign, options.broad_fraction) for arm in arms]
+        shared = [(arm, s) for arm, s in zip(arms, scored, strict=True) if len(s.members) > 1]
+        if shared:
+            background = Background(scored)
+            searches += len(shared)
+            for arm, scores in shared:
+                found += _peel(scores, background, direction, arm["chromosome"][0])
     peaks = pl.DataFrame(found, _Peak.__annotations__, orient="row")
     peaks = _joined_across_arms(peaks)
     return (
-        peaks.with_columns(q_value=q_values(peaks["p_value"].to_numpy(), tests))
+        peaks.with_columns(q_value=q_values(peaks["p_value"].to_numpy(), searches))
         .filter(pl.col("q_value") <= options.max_q)
         .sort("p_value", -pl.col("focal_samples"), "direction", "chromosome", "start")
     )
 
 
-def _peel(scores: FocalScores, direction: str, chromosome: str) -> Iterator[_Peak]:
+def _peel(
+    scores: FocalScores, background: Background, direction: str, chromosome: str
+) -> Iterator[_Peak]:
     p_value = 0.0
     while scores.total.max() > 0:
-        # What remains after a peak is never more significant than that peak.
-        p_value = max(p_value, scores.p_value())
         summit = _summit(scores)
+        # What remains after a peak is never more significant than that peak.
+        p_value = max(p_value, background.p_value(scores, summit))
         carriers = np.count_nonzero(scores.score[scores.steps_at(summit)])
         if p_value > WEAKEST_P or carriers < 2:
             return
@@ -65,7 +73,7 @@ def _peel(scores: FocalScores, direction: str, chromosome: str) -> Iterator[_Pea
             int(ends[stop - 1]),
             int(starts[summit] + ends[summit]) // 2,
             int(carriers),
-            _median_length(scores, summit),
+            *_extents(scores, summit),
             p_value,
         )
         scores = scores.peeled(first, stop)
@@ -81,12 +89,14 @@ def _summit(scores: FocalScores) -> int:
 def _limits(scores: FocalScores, summit: int) -> tuple[int, int]:
     """The cells around the summit that the samples cannot tell from it, down to half its height.
 
-    The summit's lead over a cell is a sum of paired differences, one for each sample.
+    The summit's lead over a cell is a sum of paired differences, one for each sample. The height
+    leaves out the strongest sample, so that no single one sets the limits.
     """
-    lead = scores.score[scores.steps_at(summit)][scores.sample] - scores.score
+    own = scores.score[scores.steps_at(summit)]
+    lead = own[scores.sample] - scores.score
     top = scores.total[summit]
     similar = top - scores.total <= LIMIT_ERRORS * np.sqrt(scores.summed(lead**2))
-    return _run_around(similar & (2 * scores.total > top), summit)
+    return _run_around(similar & (2 * scores.total > top - own.max()), summit)
 
 
 def _run_around(flags: np.ndarray, index: int) -> tuple[int, int]:
@@ -95,13 +105,18 @@ def _run_around(flags: np.ndarray, index: int) -> tuple[int, int]:
     return int(breaks[after - 1]) + 1, int(breaks[after])
 
 
-def _median_length(scores: FocalScores, summit: int) -> int:
-    """Each sample's change is measured at half its height."""
+def _extents(scores: FocalScores, summit: int) -> tuple[int, float]:
+    """The median length of the changes at the summit, and the share with the commonest two ends.
+
+    Each sample's change is measured at half its height.
+    """
     own = scores.score[scores.steps_at(summit)][scores.sample]
     within = 2 * scores.connected(summit, summit + 1) > own
-    bases = scores.cell_ends[scores.stop - 1] - scores.cell_starts[scores.first] + 1
-    lengths = np.bincount(scores.sample, bases * within)
-    return int(np.median(lengths[lengths > 0]))
+    steps = pl.DataFrame({"sample": scores.sample, "first": scores.first, "stop": scores.stop})
+    spans = steps.filter(within).group_by("sample").agg(pl.min("first"), pl.max("stop"))
+    lengths = scores.cell_ends[spans["stop"] - 1] - scores.cell_starts[spans["first"]] + 1
+    commonest = spans.group_by("first", "stop").len()["len"].to_numpy().max()
+    return int(np.median(lengths)), float(commonest / spans.height)
 
 
 def _joined_across_arms(peaks: pl.DataFrame) -> pl.DataFrame:

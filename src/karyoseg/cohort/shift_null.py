@@ -14,27 +14,31 @@ from karyoseg.jit import kernel
 SMALLEST_P = 1e-300
 
 
-def point_p_value(
-    offsets: NDArray[np.int64], scores: NDArray[np.int64], shares: NDArray[np.float64], total: int
-) -> float:
+def point_p_value(sample: np.ndarray, scores: np.ndarray, shares: np.ndarray, total: int) -> float:
     """The chance that the sum at one fixed point reaches `total`.
 
-    Sample `i` has the steps `offsets[i]` up to `offsets[i + 1]`, in their order on the circle.
-    Scores are not negative, and each sample's `shares` of the circle add up to 1.
+    The arrays hold one entry a step, sample by sample, in their order on the circle. Scores are
+    whole and not negative, and each sample's `shares` of the circle add up to 1.
     """
-    tail, _ = _tail_and_crossings(offsets, scores, shares, total)
+    tail, _ = _exceedance(sample, scores, shares, total)
     return min(max(tail, SMALLEST_P), 1.0)
 
 
 def maximum_p_value(
-    offsets: NDArray[np.int64], scores: NDArray[np.int64], shares: NDArray[np.float64], total: int
+    sample: np.ndarray, scores: np.ndarray, shares: np.ndarray, total: int
 ) -> float:
     """An upper bound on the chance that the sum reaches `total` anywhere, tight when small.
 
     To reach it, the sum must either start there or rise through it (Rice's bound).
     """
-    tail, crossings = _tail_and_crossings(offsets, scores, shares, total)
-    return min(max(tail + crossings, SMALLEST_P), 1.0)
+    return min(max(sum(_exceedance(sample, scores, shares, total)), SMALLEST_P), 1.0)
+
+
+def _exceedance(
+    sample: np.ndarray, scores: np.ndarray, shares: np.ndarray, total: int
+) -> tuple[float, float]:
+    offsets = np.append(np.unique(sample, return_index=True)[1], len(sample))
+    return _tail_and_crossings(offsets, scores.astype(np.int64), shares.astype(np.float64), total)
 
 
 @kernel
@@ -56,14 +60,18 @@ def _tail_and_crossings(
         for index in range(pad + 1, size):
             next_tail[index] = next_crossings[index] = 0.0
         for step in range(first, stop):
+            # Views, so that the loops count from 0 and compile to vector instructions.
             score, share = scores[step], shares[step]
-            for index in range(pad + 1, size):
-                next_tail[index] += share * tail[index - score]
-                next_crossings[index] += share * crossings[index - score]
+            reached, crossed = next_tail[pad + 1 :], next_crossings[pad + 1 :]
+            rest, rest_crossings = tail[pad + 1 - score :], crossings[pad + 1 - score :]
+            for index in range(total):
+                reached[index] += share * rest[index]
+                crossed[index] += share * rest_crossings[index]
             before = scores[step - 1 if step > first else stop - 1]
             if score > before:
-                for index in range(pad + 1, size):
-                    next_crossings[index] += tail[index - score] - tail[index - before]
+                rest_before = tail[pad + 1 - before :]
+                for index in range(total):
+                    crossed[index] += rest[index] - rest_before[index]
         tail, next_tail = next_tail, tail
         crossings, next_crossings = next_crossings, crossings
     return tail[size - 1], crossings[size - 1]

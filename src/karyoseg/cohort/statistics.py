@@ -18,10 +18,14 @@ def level_at(column: str, quantile: float | pl.Expr) -> pl.Expr:
     return pl.col(column).sort().filter(below >= quantile * LENGTH.sum()).first()
 
 
-def q_values(p_values: NDArray[np.float64], tests: int | None = None) -> NDArray[np.float64]:
-    """Benjamini and Hochberg's, where the p-values may be only the best of more `tests`."""
+def q_values(p_values: NDArray[np.float64], searches: int | None = None) -> NDArray[np.float64]:
+    """Benjamini and Hochberg's.
+
+    The p-values may instead be the best finds of `searches`, each repeated after a find.
+    """
     order = np.argsort(p_values, kind="stable")
-    factor = np.maximum((tests or len(order)) / np.arange(1, len(order) + 1), 1)
+    rank = np.arange(1, len(order) + 1)
+    factor = (len(order) if searches is None else searches + rank - 1) / rank
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum.accumulate((p_values[order] * factor)[::-1])[::-1]
     return np.minimum(adjusted, 1)

@@ -31,6 +31,7 @@ PEAK_COLUMNS = (
     Column("focal_samples", pl.Int64, "Samples with a focal change at the summit."),
     Column("frequency", pl.Float64, "Share of samples changed at the summit, focally or not."),
     Column("median_length", pl.Int64, "Median length of those focal changes, in bases."),
+    Column("same_ends", pl.Float64, "Share of them with the same two ends; high if germline."),
 )
 
 FREQUENCY_COLUMNS = (*_PLACE, *_SHARES)
@@ -93,7 +94,8 @@ class CohortResult:
     arms: pl.DataFrame
     events: pl.DataFrame
     groups: pl.DataFrame
-    # `sample chromosome start end probes log2`, with the baseline at 0.
+    # `sample chromosome start end probes log2`, with the baseline at 0, and `change`: the log2
+    # ratio against the sample's normal state, 0 where neutral.
     segments: pl.DataFrame
     # What was assumed about the input, in sentences for the reader.
     notes: tuple[str, ...] = ()

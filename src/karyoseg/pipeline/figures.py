@@ -11,17 +11,20 @@ from matplotlib.figure import Figure
 from karyoseg.errors import KaryosegError
 from karyoseg.genome.builds import Genome
 from karyoseg.genome.regions import OPEN_END, parse_region
+from karyoseg.pipeline.cohort import COHORT_RECORD, Cohort, open_cohort
+from karyoseg.pipeline.options import option_groups
 from karyoseg.pipeline.stored import Run, open_run
 from karyoseg.plots.axis import Axis, Region
+from karyoseg.plots.cohort import frequency_figure
 from karyoseg.plots.fit import fit_figure
 from karyoseg.plots.genome import profile_figure, samples_figure
 from karyoseg.plots.heatmap import heatmap_figure, ladder_figure
 from karyoseg.plots.options import PlotOptions
 from karyoseg.plots.sheet import PRINT_DPI, check_output, save_figure
 from karyoseg.plots.states import states_figure
-from karyoseg.readers.contents import listed
 from karyoseg.segmentation.api import segment_profile
 from karyoseg.segmentation.options import SegmentOptions
+from karyoseg.wording import listed
 from karyoseg.writers.destination import output_file
 
 CUTOFFS = (1e-2, 1e-3, 1e-4, 1e-6, 1e-8, 1e-12, 1e-20)
@@ -39,18 +42,41 @@ def plot(
     **options: Any,
 ) -> Figure:
     """Draw a figure, and write it if `output` is given. The options are those of PlotOptions."""
-    wanted = PlotOptions(**options)
+    (wanted,) = option_groups(options, PlotOptions)
     if output is not None:
         check_output(Path(output), dpi)
-    figure = _run_figure(open_run(folder), wanted)
+    if Path(folder, COHORT_RECORD).exists():
+        figure = _cohort_figure(open_cohort(folder), wanted)
+    else:
+        figure = _run_figure(open_run(folder), wanted)
     if output is not None:
         with output_file(Path(output)) as scratch:
             save_figure(figure, scratch, dpi)
     return figure
 
 
+def _cohort_figure(cohort: Cohort, options: PlotOptions) -> Figure:
+    kind = options.kind or ("heatmap" if options.sample else "frequency")
+    if kind not in ("frequency", "heatmap"):
+        raise KaryosegError(
+            f"--kind {kind} needs a run's folder, and {cohort.folder} is a cohort's."
+        )
+    place = _place(options, cohort.genome, cohort.segments)
+    if kind == "frequency":
+        return frequency_figure(cohort.frequencies, cohort.peaks, cohort.genome, **place)
+    segments = cohort.segments.partition_by("sample", as_dict=True)
+    names = _chosen(options, [name for (name,) in segments])
+    return heatmap_figure(pl.concat(segments[name,] for name in names), cohort.genome, **place)
+
+
+def _chosen(options: PlotOptions, names: list[str]) -> list[str]:
+    if unknown := sorted(set(options.sample) - set(names)):
+        raise KaryosegError(f"No sample {unknown[0]!r} has a result. Use one of {listed(names)}.")
+    return list(dict.fromkeys(options.sample)) or names
+
+
 def _run_figure(run: Run, options: PlotOptions) -> Figure:
-    names = list(dict.fromkeys(options.sample)) or run.names
+    names = _chosen(options, run.names)
     kind = options.kind or _usual_kind(len(names), options)
     if kind == "frequency":
         raise KaryosegError(

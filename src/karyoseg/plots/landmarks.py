@@ -37,7 +37,7 @@ def add_landmarks(sheet: Sheet, axis: Axis, genome: Genome, gene: str | None = N
         _add_genes(sheet, axis, genome, gene)
     bands = axis.place(genome.bands)
     height = 0.001 if bands.is_empty() else 0.1 if axis.region is None else 0.17
-    panel = _strip(sheet, axis, height, gap=0.06)
+    panel = _strip(sheet, axis, height, gap=0 if bands.is_empty() else 0.06)
     _draw_bands(panel, bands, axis.place(genome.arms))
     panel.vlines(axis.edges[1:-1], -0.1, 1.1, color="white", lw=1.6, clip_on=False, zorder=3)
     if axis.region is None:
@@ -145,7 +145,7 @@ def _add_genes(sheet: Sheet, axis: Axis, genome: Genome, gene: str | None) -> No
         if (spot := room.claim(name, left, right))
     ]
     depth = max(row for row, *_ in placed) + 1
-    panel = _strip(sheet, axis, 0.2 * depth, gap=0.08)
+    panel = _strip(sheet, axis, 0.2 * depth + 0.04, gap=0.08)
     panel.set_ylim(depth, 0)
     for row, middle, name, left, right, chosen in placed:
         colour = HIGHLIGHT if chosen else MUTED

@@ -20,7 +20,7 @@ class PlotOptions:
     """`profile`: probes and segments. `heatmap`: a row a sample. `ladder`: FASeg at several
     cutoffs. `states`: CRP's state probabilities. `fit`: purity and ploidy. `frequency`: a
     cohort's gains, losses and peaks. By default it follows the folder and the samples."""
-    sample: Annotated[tuple[str, ...], Parameter(consume_multiple=True)] = ()
+    sample: Annotated[tuple[str, ...], Parameter(consume_multiple=True, show_default=False)] = ()
     """One or more samples, in the order to draw them. All by default."""
     chromosome: str | None = None
     """Draw one chromosome."""

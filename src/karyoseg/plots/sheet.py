@@ -25,6 +25,7 @@ LEFT, RIGHT, TOP, BOTTOM, GAP = 0.78, 0.25, 0.46, 0.52, 0.12
 FONT_SIZE, SMALL_FONT_SIZE = 8.5, 7.0
 SCREEN_DPI, PRINT_DPI = 160, 300
 LEAST_DPI, MOST_DPI = 50, 1200
+MOST_PIXELS = 200_000_000
 
 # Without these, each file would carry its date and the library's version.
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
@@ -75,6 +76,9 @@ def check_output(path: Path, dpi: int) -> None:
 def save_figure(figure: Figure, path: Path | str, dpi: int = PRINT_DPI) -> None:
     """Write PNG, SVG or PDF, by the name's ending. The same figure gives the same bytes."""
     check_output(Path(path), dpi)
+    sharpest = int((MOST_PIXELS / figure.get_size_inches().prod()) ** 0.5)
+    if dpi > sharpest:
+        raise KaryosegError(f"This figure is too large for --dpi {dpi}. Use up to {sharpest}.")
     figure.savefig(path, dpi=dpi, **_SAVE_OPTIONS[Path(path).suffix.lower()])
 
 
@@ -87,7 +91,7 @@ class Sheet:
         self.panel_width = WIDTH - left - RIGHT
         self._depth = TOP
         self._boxes: dict[Axes, tuple[float, float, float, float]] = {}
-        self._title, self._subtitle = shortened(title, 80), subtitle
+        self._title, self._subtitle = shortened(title, 70), subtitle
         self._legend: Sequence[Artist] = ()
 
     def panel(self, height: float, label: str = "", gap: float = GAP) -> Axes:

@@ -96,11 +96,12 @@ def _add_histograms(sheet: Sheet, fit: CrpFit, colours: list[str]) -> None:
     panels: list[Axes] = []
     for state, colour in enumerate(colours):
         if not panels:
-            panels = sheet.row(1.0, shares[: len(means) - state], "Density", gap=1.05)
+            panels = sheet.row(1.0, shares[: len(means) - state], "Density", gap=1.15)
         panel, values = panels.pop(0), fit.model.track.values[fit.path == state]
         _draw_histogram(panel, values, means[state], sds[state], colour)
         name = "1 copy" if copies[state] == 1 else f"{copies[state]} copies"
         panel.text(0, 1.32, name, weight="bold", transform=panel.transAxes)
+        panel.plot([0, 1], [1.5] * 2, c=colour, lw=3, transform=panel.transAxes, clip_on=False)
         facts = f"{means[state]:z.2f} ± {sds[state]:.2f}\n{counted(len(values), 'probe')}"
         facts = facts.replace("-", "\N{MINUS SIGN}")
         panel.text(0, 1.06, facts, size=SMALL_FONT_SIZE, color=MUTED, transform=panel.transAxes)

@@ -1,11 +1,12 @@
 """Anyone's segments: a SEG file with or without its header, or a table like one."""
 
 import logging
+import re
 from pathlib import Path
 
 import polars as pl
 
-from karyoseg.readers.cells import is_missing, to_numbers
+from karyoseg.readers.cells import to_numbers
 from karyoseg.readers.headings import LOG2
 from karyoseg.readers.intervals import END_NAMES, START_NAMES, checked_intervals
 from karyoseg.readers.options import ChromosomeCodes
@@ -37,6 +38,10 @@ _HEADERLESS = {
     5: ("sample", "chromosome", "start", "end", "log2"),
     4: ("chromosome", "start", "end", "log2"),
 }
+_NOT_SEG = (
+    "this is not a SEG file, whose columns are sample, chromosome, start, end, probes and log2. "
+    "If it holds probes, give it to `karyoseg run` first."
+)
 _PER_CHROMOSOME = ["sample", "chromosome"]
 
 
@@ -54,12 +59,14 @@ def read_seg(
     source = Source(path)
     table = find_table(source, CHROMOSOME, START_NAMES, END_NAMES)
     if table is None:
+        if find_table(source, CHROMOSOME):
+            raise source.error(_NOT_SEG)
         table = headerless_table(source)
         columns = _columns_by_place(table)
     else:
         columns = _columns_by_name(table)
     rows = table.read({column: SEG_SCHEMA[name] for name, column in columns.items()})
-    absent = {"sample": source.stem, "probes": None}
+    absent = {"sample": re.sub(r"(?i)\.(seg|cbs|cns)$", "", source.stem), "probes": None}
     segments = rows.select(
         *(
             (pl.col(columns[name]) if name in columns else pl.lit(absent[name], dtype)).alias(name)
@@ -67,6 +74,8 @@ def read_seg(
         ),
         LINE,
     )
+    # DNAcopy gives a chromosome without data a row of NAs.
+    segments = segments.filter(~pl.all_horizontal(pl.col("start", "end", "log2").is_null()))
     if segments["sample"].has_nulls():
         line = segments.filter(pl.col("sample").is_null())[LINE][0]
         raise table.error(line, "the segment has no sample name. Fill it in on every row.")
@@ -100,18 +109,8 @@ def _columns_by_name(table: Table) -> dict[str, str]:
 def _columns_by_place(table: Table) -> dict[str, str]:
     filled = [column for column in table.columns if table.preview[column].is_not_null().any()]
     columns = dict(zip(_HEADERLESS.get(len(filled), ()), filled, strict=False))
-    first = table.preview.head(1)
-    if not columns or any(
-        (
-            to_numbers(first[columns[name]], False).is_null() & ~is_missing(first[columns[name]])
-        ).any()
-        for name in ("start", "end")
-    ):
-        raise table.error(
-            None,
-            "this is not a SEG file, whose columns are sample, chromosome, start, end, probes "
-            "and log2. If it holds probes, give it to `karyoseg run` first.",
-        )
+    if not columns:
+        raise table.error(None, _NOT_SEG)
     return columns
 
 

@@ -91,11 +91,11 @@ def headerless_table(source: Source) -> Table:
         if 2 * sum(width > 1 for width in widths.values()) > len(widths):
             usual = Counter(widths.values()).most_common(1)[0][0]
             wide = [n for n, width in widths.items() if width >= min(usual, 3)]
-            # Titles hold no bare number.
+            # A title stays in its first cell. A line with a digit further on is never skipped.
             first = next((n for n in wide if _has_number(source.lines[n], separator)), wide[0])
             return TextTable(source, [""] * max(widths.values()), separator, first)
     raise source.error("no table was found: its columns should be parted by tabs or commas.")
 
 
 def _has_number(line: str, separator: str) -> bool:
-    return any(re.fullmatch(r"[-+\d.,eE ]*\d\s*", cell) for cell in split(line, separator))
+    return any(re.search(r"\d", cell) for cell in split(line, separator)[1:])

@@ -11,6 +11,7 @@ import polars as pl
 from karyoseg.cohort.gene_matrix import REACH, GeneMatrix
 from karyoseg.genome.bands import band_names
 from karyoseg.genome.builds import Genome
+from karyoseg.writers.tables import DECIMALS, defused
 from karyoseg.writers.workbook import Sheet, write_workbook
 
 log = logging.getLogger(__name__)
@@ -18,7 +19,6 @@ log = logging.getLogger(__name__)
 GENE_TABLE_FILES = ("genes.tsv", "regions.tsv", "gene_copies.tsv", "genes.xlsx")
 # Past this, the sheets would hold over twenty million cells, which Excel is slow to open.
 WORKBOOK_SAMPLES = 250
-DECIMALS = 4
 
 
 @dataclass(frozen=True)
@@ -34,14 +34,12 @@ class _Table:
         return [*taken, *(f"{name} (sample)" if name in taken else name for name in samples)]
 
     def blocks(self, matrix: GeneMatrix) -> Iterator[pl.DataFrame]:
-        names = self.header(matrix.samples)[self.labels.width :]
-        done = 0
+        """The labels, and one array column for the samples: thousands of columns are slow."""
+        done, dtype = 0, matrix.segments[self.value].dtype
         for block, rows, _ in matrix.blocks(self.features):
             values = matrix.values(self.value, rows).round(DECIMALS) + 0.0  # no -0.0
-            cells = pl.DataFrame(dict(zip(names, values.T, strict=True)), nan_to_null=True)
-            if self.value == "copy_number":
-                cells = cells.cast(pl.Int64)
-            yield self.labels.slice(done, block.height).hstack(cells)
+            flat = pl.Series("values", values.ravel(), nan_to_null=True).cast(dtype)
+            yield self.labels.slice(done, block.height).hstack([flat.reshape(values.shape)])
             done += block.height
 
 
@@ -58,11 +56,7 @@ def write_gene_tables(folder: Path, segments: pl.DataFrame, genome: Genome) -> N
         log.info(_gene_file_advice(genome))
     tables = _tables(matrix)
     for table in tables:
-        with (folder / f"{table.name}.tsv").open("wb") as stream:
-            header = pl.DataFrame(schema=table.header(matrix.samples))
-            header.write_csv(stream, separator="\t")
-            for block in table.blocks(matrix):
-                block.write_csv(stream, separator="\t", include_header=False)
+        _write_text(folder / f"{table.name}.tsv", table, matrix)
     _write_sheets(folder / "genes.xlsx", tables, matrix)
 
 
@@ -107,12 +101,23 @@ def _condensed(matrix: GeneMatrix, new_region: pl.Expr) -> pl.DataFrame:
     return regions.insert_column(3, band_names(matrix.genome, regions))
 
 
+def _write_text(path: Path, table: _Table, matrix: GeneMatrix) -> None:
+    safe = defused(pl.col(pl.String))
+    header = pl.DataFrame([table.header(matrix.samples)], orient="row")
+    names = header.columns[table.labels.width :]
+    with path.open("wb") as stream:
+        header.with_columns(safe).write_csv(stream, separator="\t", include_header=False)
+        for block in table.blocks(matrix):
+            cells = block.with_columns(safe, block["values"].arr.to_struct(names)).unnest("values")
+            cells.write_csv(stream, separator="\t", include_header=False)
+
+
 def _write_sheets(path: Path, tables: list[_Table], matrix: GeneMatrix) -> None:
     about = _explanation(matrix)
     if (total := len(matrix.samples)) > WORKBOOK_SAMPLES:
         about.insert(
             0,
-            f"{path.name} holds the first {WORKBOOK_SAMPLES} of {total:,} samples by name; "
+            f"{path.name} holds the first {WORKBOOK_SAMPLES} of {total:,} samples; "
             "the TSV tables hold them all.",
         )
         log.info(about[0])

@@ -26,6 +26,7 @@ class Sheet:
     name: str
     header: Sequence[str]
     height: int
+    # An array column of numbers stands for as many columns of the sheet.
     blocks: Iterable[pl.DataFrame]
     width: int = 14
 
@@ -74,6 +75,8 @@ def _filled(xml: str, sheet: Sheet | None) -> Iterable[str]:
 
 
 def _cell(column: pl.Expr, dtype: pl.DataType) -> pl.Expr:
+    if isinstance(dtype, pl.Array):
+        return column.arr.to_list().list.eval(_cell(pl.element(), pl.Float64())).list.join("")
     if dtype.is_numeric():
         return pl.format("<c><v>{}</v></c>", column).fill_null("<c/>")
     too_long = column.str.len_chars() > MAX_CELL_CHARACTERS

@@ -83,7 +83,7 @@ const geneTrack = {
     }
     const unnamed = genes.length - this.placed.length;
     if (unnamed) {
-      const note = `Zoom in to name ${counted(unnamed, this.placed.length ? "more gene" : "gene")}`;
+      const note = `${counted(unnamed, this.placed.length ? "more gene" : "gene")}, unnamed at this scale`;
       const width = context.measureText(note).width + 12;
       fillBox(context, "white", frame.width - width, frame.height - 18, width, 18);
       writeText(context, note, frame.width, frame.height - 9, {

@@ -30,7 +30,7 @@ function log2Track(sample, probes) {
     draw(context, frame) {
       if (probes) drawCloud(context, frame, probes, probes.log2);
       fillBox(context, PALETTE.MUTED, 0, frame.y(0) - 0.25, frame.width, 0.5);
-      drawLevels(context, frame, sample, (segment) => segment.log2, 3);
+      drawLevels(context, frame, sample, (segment) => [segment.log2], 3);
     },
     describe: (frame, x, y) =>
       describeProbe(frame, x, y, probes, probes?.log2) ?? describeSegment(frame, x, sample),
@@ -45,8 +45,7 @@ function bafTrack(sample, probes) {
     range: () => [-0.05, 1.05],
     draw(context, frame) {
       if (probes?.baf) drawCloud(context, frame, probes, probes.baf);
-      drawLevels(context, frame, sample, ({ baf }) => baf, 2);
-      drawLevels(context, frame, sample, ({ baf }) => (baf == null ? null : 1 - baf), 2);
+      drawLevels(context, frame, sample, ({ baf }) => (baf == null ? [] : [baf, 1 - baf]), 2);
     },
     describe: (frame, x, y) =>
       describeProbe(frame, x, y, probes, probes?.baf) ?? describeSegment(frame, x, sample),
@@ -60,7 +59,7 @@ function copiesTrack(sample) {
     MOST_COPIES,
   );
   // The two lines part slightly, so that both show when they are equal.
-  const shifted = (copies, shift) => (copies == null ? null : copies + shift);
+  const shifted = (copies, shift) => (copies == null ? [] : [copies + shift]);
   return {
     label: "Copies",
     height: 84,
@@ -118,13 +117,13 @@ function drawCalls(context, frame, sample) {
   }
 }
 
-function drawLevels(context, frame, sample, levelOf, thickness, colour) {
-  const lines = inDrawingOrder(sample.segments.within(frame))
-    .filter((segment) => levelOf(segment) != null)
-    .map((segment) => {
-      const top = frame.snapped(frame.y(levelOf(segment)) - thickness / 2);
+function drawLevels(context, frame, sample, levelsOf, thickness, colour) {
+  const lines = inDrawingOrder(sample.segments.within(frame)).flatMap((segment) =>
+    levelsOf(segment).map((level) => {
+      const top = frame.snapped(frame.y(level) - thickness / 2);
       return [segment.kind, clamp(top, 0, frame.height - thickness), ...frame.extent(segment, 3)];
-    });
+    }),
+  );
   // A white rim lifts each line off probes of its own colour.
   for (const [, y, x, width] of lines) fillBox(context, "#fffb", x, y - 1, width, thickness + 2);
   for (const [kind, y, x, width] of lines) {

@@ -5,7 +5,7 @@
 // gives the lines of a tooltip. The viewer emits `move` when the view changes, and `rest` after.
 
 const GUTTER = 58;
-const TRACK_GAP = 8;
+const TRACK_GAP = 11;
 const NARROWEST_VIEW = 50;
 const REST_MILLISECONDS = 140;
 const PICTURE_SCALE = 3;
@@ -182,7 +182,8 @@ class Viewer extends EventTarget {
   /** The view on a canvas of its own, fit for print, under a title and above a key of calls. */
   picture(title, subtitle, calls) {
     const canvas = element("canvas");
-    const context = this.prepare(canvas, this.height + 64, PICTURE_SCALE, 12);
+    const context = this.prepare(canvas, this.height + 64, PICTURE_SCALE, 24);
+    context.translate(10, 0);
     writeText(context, title, GUTTER, 18, { align: "left", face: FONTS.title });
     writeText(context, subtitle, GUTTER, 39, {
       align: "left",
