@@ -6,6 +6,9 @@ from .genome.builds import load_genome as load_genome
 from .pipeline.api import Segmentations as Segmentations
 from .pipeline.api import read as read
 from .pipeline.api import segment as segment
+from .pipeline.cohort import Cohort as Cohort
+from .pipeline.cohort import analyse_cohort as analyse_cohort
+from .pipeline.cohort import open_cohort as open_cohort
 from .pipeline.evaluate import evaluate as evaluate
 from .pipeline.figures import plot as plot
 from .pipeline.reference import build_reference as build_reference

@@ -30,7 +30,7 @@ def vector_kernel(function: Function) -> Function:
 def _compile(function: Function, fastmath: bool | set[str]) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", fastmath=fastmath)(function)
     try:
-        dispatcher._cache = _QuickCache(function)
+        dispatcher._cache = _QuickCache(function)  # type: ignore[attr-defined]
     except RuntimeError:  # neither the install folder nor the home folder can be written
         log.debug("No cache for %s; set NUMBA_CACHE_DIR", function.__name__)
     return cast(Function, dispatcher)

@@ -4,7 +4,7 @@ from plots.planted import HG38, plant
 
 import karyoseg
 from karyoseg.errors import KaryosegError
-from karyoseg.pipeline.cohort import cohort
+from karyoseg.pipeline.cohort import analyse_cohort
 
 
 @pytest.fixture(scope="module")
@@ -17,7 +17,7 @@ def folder(tmp_path_factory):
     karyoseg.run(folder / "both.csv", folder / "run", genome="hg38", jobs=1, no_report=True)
     crp = {"method": "crp", "means": (-1.7, 0.3, 0.8, 2.3), "copies": (0, 2, 3, 8), "sds": 0.1}
     karyoseg.run(folder / "raised.csv", folder / "crp", jobs=1, no_report=True, **crp)
-    cohort(folder / "run", folder / "cohort", no_report=True)
+    analyse_cohort(folder / "run", folder / "cohort", no_report=True)
     return folder
 
 

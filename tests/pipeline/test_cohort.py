@@ -4,7 +4,7 @@ from cohort_data import MB, around, noisy_cohort
 
 import karyoseg
 from karyoseg.errors import KaryosegError
-from karyoseg.pipeline.cohort import cohort, open_cohort
+from karyoseg.pipeline.cohort import analyse_cohort, open_cohort
 from karyoseg.writers.seg import write_seg
 
 EGFR = 55_150_000
@@ -44,7 +44,7 @@ def test_the_bytes_do_not_depend_on_the_order_of_samples_or_files(tmp_path, seg,
     for (name,), part in shuffled.group_by(pl.col("sample").str.tail(1)):
         write_seg(part, tmp_path / f"parts/{9 - int(name)}.seg")
     for name, source in (("a", seg), ("b", tmp_path / "parts")):
-        cohort(source, tmp_path / name, genome="hg19", no_report=True)
+        analyse_cohort(source, tmp_path / name, genome="hg19", no_report=True)
     written = [*(tmp_path / "a").glob("*.tsv"), tmp_path / "a/genes.xlsx"]
     assert len(written) == 9
     for path in written:
@@ -68,10 +68,10 @@ def test_bad_input_is_explained(tmp_path, seg):
         (tmp_path / "empty", {}, "no run and no .seg file"),
     ]:
         with pytest.raises(KaryosegError, match=message):
-            cohort(inputs, tmp_path / "out", **options)
+            analyse_cohort(inputs, tmp_path / "out", **options)
     other.write_text("S3\t1\t1\t9\t9\t0\n")
     with pytest.raises(KaryosegError, match="'S3' is in both"):
-        cohort([seg, other])
+        analyse_cohort([seg, other])
     assert not (tmp_path / "out").exists()
 
 
@@ -81,7 +81,7 @@ def test_a_run_brings_its_calls_sex_and_build(tmp_path):
     run = karyoseg.run(
         tmp_path / "example/probes.tsv", folder, genome="hg38", jobs=1, no_report=True
     )
-    result = cohort(folder, folder / "cohort", no_report=True)
+    result = analyse_cohort(folder, folder / "cohort", no_report=True)
     assert result.genome.build == "hg38" and "male" in result.samples["sex"]
     for name in ("genes.tsv", "gene_copies.tsv"):
         assert (folder / name).read_bytes() == (folder / "cohort" / name).read_bytes()
@@ -89,13 +89,13 @@ def test_a_run_brings_its_calls_sex_and_build(tmp_path):
     lost = run.calls.filter(at)["call"].is_in(["loss", "deep_loss"]).mean()
     assert result.frequencies.filter(at)["loss"].item() == lost < 0.5
     with pytest.raises(KaryosegError, match="holds a run"):
-        cohort(folder, folder)
+        analyse_cohort(folder, folder)
 
 
 def test_glioma_has_egfr_and_cdkn2a_in_narrow_peaks(shared):
     genes = shared / "annotation/genes.hg16.tsv.gz"
     for probes in (None, shared / "segments/mapping100k_markers.hg16.txt.gz"):
-        result = cohort(
+        result = analyse_cohort(
             shared / "segments/glioma.hg16.seg", genome="hg16", genes=genes, probes=probes
         )
         for direction, gene in (("gain", "EGFR"), ("loss", "CDKN2A")):

@@ -2,7 +2,7 @@ import polars as pl
 import pytest
 from plots.planted import AWKWARD_NAMES, CHANGES, plant
 
-from karyoseg.pipeline.cohort import cohort
+from karyoseg.pipeline.cohort import analyse_cohort
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -15,7 +15,7 @@ def analysed(folder, changes, **options):
     seg.write_csv(folder / "all.seg", separator="\t")
     groups = ["<b>changed</b>"] * 12 + ["quiet"] * 8
     pl.DataFrame({"sample": names, "group": groups}).write_csv(folder / "sheet.csv")
-    cohort(folder / "all.seg", folder / "out", samples=folder / "sheet.csv", **options)
+    analyse_cohort(folder / "all.seg", folder / "out", samples=folder / "sheet.csv", **options)
     return folder / "out"
 
 

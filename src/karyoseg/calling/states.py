@@ -19,6 +19,8 @@ USUAL_WEIGHT = 2
 # This share of the segments fits no candidate.
 STRAY_SHARE = 0.02
 ROUNDS = 3
+# A change is put in a subclone only at these odds: a sample's one gain is rare too, yet whole.
+SUBCLONE_ODDS = 5
 
 USUAL_SHARES = np.exp(-STATE_COSTS) / np.exp(-STATE_COSTS).sum()
 _BY_TOTAL = np.arange(MOST_COPIES + 1) == TOTAL[:, None]
@@ -100,7 +102,8 @@ def likeliest_copies(weighing: Weighing, segments: Evidence, expectation: Expect
     chosen = posterior * (candidates.state == state[:, None])
     # In fewer cells than the clone has, in as many, or in more.
     kinds = np.sign(candidates.fraction - solution.purity)
-    kind = np.argmax(chosen @ (kinds[:, None] == np.array([-1, 0, 1])), axis=1) - 1
+    by_kind = chosen @ (kinds[:, None] == np.array([-1, 0, 1]))
+    kind = np.argmax(by_kind / [SUBCLONE_ODDS, 1, 1], axis=1) - 1
     chosen *= kinds == kind[:, None]
     fraction = chosen @ candidates.fraction / chosen.sum(axis=1)
     copies = solution.copies_at(segments.level - expectation.home, expectation.copies)

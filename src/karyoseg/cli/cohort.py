@@ -38,9 +38,9 @@ def cohort(
         Cores to use. All by default.
     """
     common.limit_threads(jobs)
-    from karyoseg.pipeline.cohort import cohort as cohort_job
+    from karyoseg.pipeline.cohort import analyse_cohort
 
-    result = cohort_job(inputs, output, **keywords(files, options))
+    result = analyse_cohort(inputs, output, **keywords(files, options))
     first = "peaks.tsv" if files and files.no_report else "report.html"
     common.finish(f"{_summary(result)} Start with {output / first}", [])
 

@@ -36,6 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
     logger.setLevel(logging.INFO)
     # A batch system stops a job with SIGTERM: unwind, so that scratch files go.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    sys.unraisablehook = _unless_interrupt
     try:
         app(arguments)
     except KaryosegError as error:
@@ -45,3 +46,9 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"Error: {place}{error.strerror or error}. Earlier results are unchanged.")
     except MemoryError:
         sys.exit("Error: out of memory. Use fewer --jobs, or a machine with more.")
+
+
+def _unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
+    """polars and Python each raise one Ctrl-C, and the second may land in a finaliser."""
+    if unraisable.exc_type is not KeyboardInterrupt:
+        sys.__unraisablehook__(unraisable)

@@ -42,7 +42,9 @@ class Cohort(CohortResult):
     folder: Path | None
 
 
-def cohort(inputs: Paths, output: str | PathLike[str] | None = None, **options: Any) -> Cohort:
+def analyse_cohort(
+    inputs: Paths, output: str | PathLike[str] | None = None, **options: Any
+) -> Cohort:
     """Analyse runs and SEG files as `karyoseg cohort` does; without `output`, write nothing.
 
     The options are the command's, with `_` for `-`.

@@ -44,7 +44,7 @@ class SampleStream:
     """The samples of a job. Files and samples that cannot be used collect in `failures`."""
 
     def __init__(self, inputs: Paths, settings: Settings, *, gc_by_default: bool = True) -> None:
-        self.paths = _existing_paths(inputs)
+        self.paths = existing_paths(inputs)
         self.settings = settings
         self.given_build = load_genome(settings.sample.genome, genes=False).build
         self.files: list[FileContents] = []
@@ -150,7 +150,7 @@ def _same_chip(chip: Array, candidates: list[Array]) -> Array | None:
     )
 
 
-def _existing_paths(inputs: Paths) -> list[Path]:
+def existing_paths(inputs: Paths) -> list[Path]:
     paths = [Path(inputs)] if isinstance(inputs, str | PathLike) else list(map(Path, inputs))
     if not paths:
         raise KaryosegError("Name at least one input file or folder.")

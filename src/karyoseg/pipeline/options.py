@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, get_args, get_type_hints
 
@@ -10,6 +11,8 @@ from karyoseg.errors import KaryosegError
 from karyoseg.normalisation.options import NormaliseOptions
 from karyoseg.readers.options import ReadOptions
 from karyoseg.segmentation.options import SegmentOptions
+
+_hints = cache(get_type_hints)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,11 +56,8 @@ class Settings:
     @classmethod
     def of(cls, options: dict[str, Any], *accepted: type) -> "Settings":
         """Share out keyword options, which must belong to the `accepted` groups."""
-        known = [field.name for group in accepted for field in fields(group)]
-        for name in options.keys() - known:
-            nearest = get_close_matches(name, known, 1, 0)[0]
-            raise KaryosegError(f"There is no option {name!r} here. Did you mean {nearest!r}?")
-        return cls(*(_group_from(group, options) for group in get_type_hints(cls).values()))
+        given = dict(zip(accepted, option_groups(options, *accepted), strict=True))
+        return cls(*(given.get(group) or group() for group in _hints(cls).values()))
 
     def __post_init__(self) -> None:
         if self.output.probabilities and self.segment.method != "crp":
@@ -75,9 +75,18 @@ def keywords(*groups: Any) -> dict[str, Any]:
     return {name: value for group in groups if group for name, value in asdict(group).items()}
 
 
+def option_groups(options: dict[str, Any], *groups: type) -> list[Any]:
+    """One instance of each group, from keywords that must all belong to one of them."""
+    known = [field.name for group in groups for field in fields(group)]
+    for name in options.keys() - known:
+        nearest = get_close_matches(name, known, 1, 0)[0]
+        raise KaryosegError(f"There is no option {name!r} here. Did you mean {nearest!r}?")
+    return [_group_from(group, options) for group in groups]
+
+
 def _group_from(group: type, options: dict[str, Any]) -> Any:
     given = {}
-    for name, hint in get_type_hints(group).items():
+    for name, hint in _hints(group).items():
         if (value := options.get(name)) is None:
             continue
         if Path in get_args(hint):

@@ -3,7 +3,6 @@
 import logging
 from collections import Counter
 from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +10,8 @@ from karyoseg.errors import KaryosegError
 from karyoseg.normalisation.building import make_reference
 from karyoseg.normalisation.panel import Sample
 from karyoseg.normalisation.reference import Record
-from karyoseg.pipeline.inputs import Paths
-from karyoseg.pipeline.options import Settings
+from karyoseg.pipeline.inputs import Paths, existing_paths
+from karyoseg.pipeline.options import option_groups
 from karyoseg.pipeline.pairing import pair_arrays
 from karyoseg.profile import SampleFacts
 from karyoseg.readers.api import read_inputs
@@ -37,11 +36,10 @@ def build_reference(
 
     `samples` is a sheet with the normals' sexes; the other options are those of reading.
     """
-    reading = Settings.of(options, ReadOptions).read
+    reading = option_groups(options, ReadOptions)[0]
     sheet = read_sheet(Path(samples)) if samples else {}
     sexes = {name: facts.sex for name, facts in sheet.items() if facts.sex}
-    paths = [Path(normals)] if isinstance(normals, str | PathLike) else list(map(Path, normals))
-    files = read_inputs(paths, reading, genome, keep_names=True)
+    files = read_inputs(existing_paths(normals), reading, genome, keep_names=True)
     with output_file(Path(output)) as path:
         reference = make_reference(_normals(files, sheet), sexes)
         reference.save(path)

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import polars as pl
 
-from karyoseg.readers.cells import to_numbers
 from karyoseg.readers.headings import LOG2
 from karyoseg.readers.intervals import END_NAMES, START_NAMES, checked_intervals
 from karyoseg.readers.options import ChromosomeCodes
