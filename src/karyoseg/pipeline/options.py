@@ -1,5 +1,6 @@
 """The options of whole jobs, gathered from the folders that own them."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, fields
 from difflib import get_close_matches
 from functools import cache
@@ -12,7 +13,7 @@ from karyoseg.normalisation.options import NormaliseOptions
 from karyoseg.readers.options import ReadOptions
 from karyoseg.segmentation.options import SegmentOptions
 
-_hints = cache(get_type_hints)
+_hints: Callable[[type], dict[str, Any]] = cache(get_type_hints)
 
 
 @dataclass(frozen=True, kw_only=True)

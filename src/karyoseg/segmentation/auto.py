@@ -4,7 +4,7 @@ import numpy as np
 
 from karyoseg.segmentation import noise
 from karyoseg.segmentation.auto_chain import block_size, chain_edges
-from karyoseg.segmentation.auto_merge import Edges, merge
+from karyoseg.segmentation.auto_merge import Edges, WaveSteps, merge
 from karyoseg.segmentation.auto_scan import scan_edges
 from karyoseg.segmentation.options import SegmentOptions
 from karyoseg.segmentation.placement import locate
@@ -16,7 +16,11 @@ WAVE_SDS = 4.5
 # Nor is a step of this share of the sample's typical step taken for a change in copies.
 TYPICAL_SHARE = 0.14
 # In log2. The upper limit is what tells dense events from strong waves, which look alike.
-WAVE_STEP_RANGE = (0.02, 0.31)
+LEAST_WAVE_STEP, MOST_WAVE_STEP = 0.02, 0.31
+# A genome has at most about so many edges, and so many more for each chromosome. Where there seem
+# to be more they are ripples, and the upper limit rises in proportion.
+MOST_EDGES, MOST_EDGES_A_CHROMOSOME = 200, 25
+RIPPLE_ROUNDS = 3
 # Edges that are still to be placed look weaker than they are.
 UNPLACED_LENIENCY = 1.5
 # Greater sensitivities change nothing more.
@@ -27,12 +31,13 @@ def fit(track: Track, options: SegmentOptions) -> Fit:
     sensitivity = float(options.sensitivity or 1)
     totals = noise.weigh(track)
     mirrored = _orient(totals)
-    scanned, wave_steps = _scan_and_measure_waves(totals)
+    most_edges = MOST_EDGES + MOST_EDGES_A_CHROMOSOME * len(set(track.chromosomes))
+    scanned, waves = _scan_and_measure_waves(totals, most_edges)
     chained = chain_edges(totals)
     edges = _edges(np.union1d(scanned, chained), totals.bounds, supported=chained)
     count = len(chained) - len(totals.bounds)
     for leniency in (UNPLACED_LENIENCY, 1.0):
-        edges = _place(totals, merge(totals, edges, wave_steps, leniency, count))
+        edges = _place(totals, merge(totals, edges, waves, leniency, count))
         count = _count(edges)
 
     # The default's edges are thinned or added to, never redone, so the results are nested.
@@ -40,39 +45,47 @@ def fit(track: Track, options: SegmentOptions) -> Fit:
         edges = merge(totals, edges, None, sensitivity**2, count)
     elif sensitivity > 1:
         edges = _edges(np.union1d(edges.cuts, scan_edges(totals, faint=True)), fixed=edges.cuts)
-        edges = _place(totals, merge(totals, edges, wave_steps, MOST_SENSITIVITY, count))
-        edges = merge(totals, edges, wave_steps, min(sensitivity, MOST_SENSITIVITY), count)
+        edges = _place(totals, merge(totals, edges, waves, MOST_SENSITIVITY, count))
+        edges = merge(totals, edges, waves, min(sensitivity, MOST_SENSITIVITY), count)
 
     settings = {
         "sensitivity": sensitivity,
         "probe_sd": totals.sd,
         "shared_noise": totals.shared,
-        "wave_step": float(wave_steps.mean()),
+        "wave_step": float(np.hypot(*waves).mean()),
     }
     cuts, levels = _restore(totals, edges.cuts, mirrored)
     return Fit(cuts, levels, settings)
 
 
-def _scan_and_measure_waves(totals: Totals) -> tuple[Indices, Floats]:
-    """The scan's likely cuts, and the step that waves can make in each piece.
+def _scan_and_measure_waves(totals: Totals, most_edges: int) -> tuple[Indices, WaveSteps]:
+    """The scan's likely cuts, and the steps that waves can make.
 
     Edges cut from waves hide them, so they are measured again once those are gone. The chain's
     edges are left out: its levels can follow a wave all the way.
     """
     edges = _edges(scan_edges(totals), totals.bounds)
-    least = np.full(len(totals.bounds) - 1, WAVE_STEP_RANGE[0])
-    edges = merge(totals, edges, least, UNPLACED_LENIENCY, _count(edges))
-    fewer = merge(totals, edges, _wave_steps(totals, edges), 1.0, _count(edges))
-    return edges.cuts, _wave_steps(totals, fewer)
+    least = np.full(len(totals.bounds) - 1, LEAST_WAVE_STEP)
+    edges = fewer = merge(
+        totals, edges, WaveSteps(least, 0 * least), UNPLACED_LENIENCY, _count(edges)
+    )
+    crowding = max(_count(edges) / most_edges, 1)
+    for _ in range(RIPPLE_ROUNDS if crowding > 1 else 1):
+        fewer = merge(totals, fewer, _wave_steps(totals, fewer, crowding), 1.0, _count(fewer))
+    return edges.cuts, _wave_steps(totals, fewer, crowding)
 
 
-def _wave_steps(totals: Totals, edges: Edges) -> Floats:
+def _wave_steps(totals: Totals, edges: Edges, crowding: float) -> WaveSteps:
     levels = totals.moments(edges.cuts)[1]
     # Steps of more than 1 are of several copies, and say nothing more about the size of one.
     steps = np.minimum(np.abs(levels[1:] - levels[:-1])[~edges.fixed[1:-1]], 1)
     typical = (steps**2).sum() / (steps.sum() + 1)
     waves = WAVE_SDS * np.sqrt(noise.wave_variances(totals, edges.cuts))
-    return np.hypot(waves, TYPICAL_SHARE * typical).clip(*WAVE_STEP_RANGE)
+    whole = np.hypot(waves, TYPICAL_SHARE * typical).clip(
+        LEAST_WAVE_STEP, MOST_WAVE_STEP * crowding
+    )
+    slow = np.minimum(whole, MOST_WAVE_STEP)
+    return WaveSteps(slow, np.sqrt(whole**2 - slow**2))
 
 
 def _edges(cuts: Indices, fixed: Indices, supported: Indices | None = None) -> Edges:

@@ -32,6 +32,8 @@ LEVEL_WAVES = 0.32
 NEIGHBOUR_NOISE = 1.2
 # The local variance leans on the sample's as much as on this many probes of its own.
 VARIANCE_PRIOR = 10
+# Ripples average out faster than slow waves do.
+RIPPLE_DECAY = 0.5
 # An edge that goes hands the chain's support to a neighbour this near, which is the same edge.
 SAME_EDGE = 10
 
@@ -42,6 +44,13 @@ class Edges(NamedTuple):
     fixed: np.ndarray
     # Which of them the chain proposed.
     supported: np.ndarray
+
+
+class WaveSteps(NamedTuple):
+    """The steps that waves can make in each piece, between blocks of `WAVE_BLOCK` probes."""
+
+    slow: Floats
+    ripples: Floats
 
 
 class _Rule(NamedTuple):
@@ -60,12 +69,12 @@ class _Rule(NamedTuple):
 
 
 def merge(
-    totals: Totals, edges: Edges, wave_steps: Floats | None, leniency: float, count: int
+    totals: Totals, edges: Edges, wave_steps: WaveSteps | None, leniency: float, count: int
 ) -> Edges:
     """Keep the edges whose doubt is at most `leniency`, which does not affect the order of removal.
 
-    `wave_steps` is the step that waves can make in each piece; with None, size does not matter.
-    `count` is how many edges the sample is thought to have.
+    Without `wave_steps`, the size of a step does not matter. `count` is how many edges the sample
+    is thought to have.
     """
     size, log_count = len(totals), math.log(count + 1)
     low_tail, high_tail = (
@@ -85,7 +94,9 @@ def merge(
         wave_decay=WAVE_DECAY,
     )
     cuts, fixed, supported = edges.cuts, edges.fixed, edges.supported.copy()
-    waves = np.zeros(len(cuts)) if wave_steps is None else wave_steps[totals.pieces(cuts)] ** 2
+    waves = np.zeros((len(cuts), 2))
+    if wave_steps is not None:
+        waves = np.column_stack(wave_steps)[totals.pieces(cuts)] ** 2
     kept = np.ones(len(cuts), np.bool_)
     _eliminate(totals.sums.take(cuts, axis=1), cuts, fixed, supported, waves, rule, leniency, kept)
     return Edges(cuts[kept], fixed[kept], supported[kept])
@@ -112,7 +123,7 @@ def _eliminate(
         while edge <= last:
             if not fixed[edge]:
                 left, right = before[edge], after[edge]
-                doubts[edge] = _doubt(sums, left, edge, right, supported[edge], waves[edge], rule)
+                doubts[edge] = _doubt(sums, left, edge, right, supported[edge], waves, rule)
                 if doubts[edge] > leniency:
                     heapq.heappush(heap, (-doubts[edge], edge))
             edge = after[edge]
@@ -130,7 +141,7 @@ def _eliminate(
 
 @kernel
 def _doubt(
-    sums: Floats, left: int, edge: int, right: int, supported: bool, waves: float, rule: _Rule
+    sums: Floats, left: int, edge: int, right: int, supported: bool, waves: Floats, rule: _Rule
 ) -> float:
     weight_1 = sums[WEIGHT, edge] - sums[WEIGHT, left]
     weight_2 = sums[WEIGHT, right] - sums[WEIGHT, edge]
@@ -148,8 +159,10 @@ def _doubt(
     z2 = n * math.log1p(tail * step2 / (local * rule.variance)) / tail
     needed_z2 = max(rule.z2 - rule.z2_slope * math.log(n) - rule.support_z2 * supported, 1.0)
 
-    needed_step2 = waves + rule.level_share * min(mean_1**2 + mean_2**2, 2.0)
-    needed_step2 *= local * (rule.wave_block / n) ** rule.wave_decay
+    slow = waves[edge, 0] + rule.level_share * min(mean_1**2 + mean_2**2, 2.0)
+    shortness = rule.wave_block / n
+    needed_step2 = slow * shortness**rule.wave_decay + waves[edge, 1] * shortness**RIPPLE_DECAY
+    needed_step2 *= local
     if supported:
         needed_step2 *= rule.support_step
     return math.hypot(needed_z2 / z2, needed_step2 / step2)
