@@ -12,15 +12,17 @@ from karyoseg.segmentation.totals import Totals
 from karyoseg.segmentation.track import Fit, Floats, Indices, Track
 
 # Waves make steps of up to this many of their SDs.
-WAVE_SDS = 4.5
+WAVE_SDS = 4.3
 # Nor is a step of this share of the sample's typical step taken for a change in copies.
-TYPICAL_SHARE = 0.14
+TYPICAL_SHARE = 0.18
 # In log2. The upper limit is what tells dense events from strong waves, which look alike.
-LEAST_WAVE_STEP, MOST_WAVE_STEP = 0.02, 0.31
+LEAST_WAVE_STEP, MOST_WAVE_STEP = 0.02, 0.28
 # A genome has at most about so many edges, and so many more for each chromosome. Where there seem
 # to be more they are ripples, and the upper limit rises in proportion.
 MOST_EDGES, MOST_EDGES_A_CHROMOSOME = 200, 25
-RIPPLE_ROUNDS = 3
+# In a small sample a few missed events pass for waves, so so many probes without any are added.
+WAVELESS_PROBES = 700
+WAVE_ROUNDS = 2
 # Edges that are still to be placed look weaker than they are.
 UNPLACED_LENIENCY = 1.5
 # Greater sensitivities change nothing more.
@@ -70,7 +72,7 @@ def _scan_and_measure_waves(totals: Totals, most_edges: int) -> tuple[Indices, W
         totals, edges, WaveSteps(least, 0 * least), UNPLACED_LENIENCY, _count(edges)
     )
     crowding = max(_count(edges) / most_edges, 1)
-    for _ in range(RIPPLE_ROUNDS if crowding > 1 else 1):
+    for _ in range(WAVE_ROUNDS):
         fewer = merge(totals, fewer, _wave_steps(totals, fewer, crowding), 1.0, _count(fewer))
     return edges.cuts, _wave_steps(totals, fewer, crowding)
 
@@ -80,7 +82,8 @@ def _wave_steps(totals: Totals, edges: Edges, crowding: float) -> WaveSteps:
     # Steps of more than 1 are of several copies, and say nothing more about the size of one.
     steps = np.minimum(np.abs(levels[1:] - levels[:-1])[~edges.fixed[1:-1]], 1)
     typical = (steps**2).sum() / (steps.sum() + 1)
-    waves = WAVE_SDS * np.sqrt(noise.wave_variances(totals, edges.cuts))
+    trust = len(totals) / (len(totals) + WAVELESS_PROBES)
+    waves = WAVE_SDS * np.sqrt(trust * noise.wave_variances(totals, edges.cuts))
     whole = np.hypot(waves, TYPICAL_SHARE * typical).clip(
         LEAST_WAVE_STEP, MOST_WAVE_STEP * crowding
     )

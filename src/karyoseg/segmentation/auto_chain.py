@@ -14,7 +14,7 @@ from karyoseg.segmentation.track import Floats, Indices
 
 # The chain steps over blocks. A genome has some hundreds of edges however many probes measure it,
 # so their number need not grow with the array; what is finer is left to the scan.
-MOST_BLOCKS, LEAST_BLOCK = 5000, 3
+MOST_BLOCKS, MOST_BLOCKS_A_PIECE, LEAST_BLOCK = 7000, 1500, 3
 MOST_LEVELS, MOST_ROUNDS = 10, 12
 # Levels nearer than this, in probe SDs or in log2 if wider, are one.
 GAP_SDS, LEAST_GAP = 0.4, 0.15
@@ -37,7 +37,8 @@ class Levels(NamedTuple):
 
 
 def block_size(totals: Totals) -> int:
-    return max(LEAST_BLOCK, len(totals) // MOST_BLOCKS)
+    blocks = min(MOST_BLOCKS, MOST_BLOCKS_A_PIECE * (len(totals.bounds) - 1))
+    return max(LEAST_BLOCK, len(totals) // blocks)
 
 
 def chain_edges(totals: Totals) -> Indices:

@@ -19,13 +19,13 @@ from karyoseg.segmentation.track import Floats, Indices
 # z² must pass this times the log of the number of places, for each edge, where n probes could lie.
 STRICTNESS = 4.0
 # Empty probes added to that count, so that a few edges in a small sample do not pass for many.
-PRIOR_PROBES = 7000
+PRIOR_PROBES = 5000
 # The more edges a sample has, the likelier is one between its own levels. For the chain's edges,
 # the places and the squared step needed are divided by these powers of their number.
 SUPPORT_Z2, SUPPORT_STEP = 0.4, 0.12
 # A short segment is judged by Student's t. Its 1 / df is this times the share of outliers on that
 # side, beyond those of normal noise.
-TAIL_WEIGHT, NORMAL_OUTLIERS = 18.0, 0.013
+TAIL_WEIGHT, NORMAL_OUTLIERS = 24.0, 0.013
 # Probes answer unequally to a change in copies, so waves grow by this share of a level.
 LEVEL_WAVES = 0.32
 # Differences of neighbours miss the noise that neighbours share: it adds about a fifth.

@@ -16,7 +16,7 @@ VARIANCE_PRIOR = 20
 # A probe this many squared SDs beyond both levels speaks for neither.
 WILD = 9.0
 # An edge goes where most of the posterior lies within this many probes.
-NEAR = 8
+NEAR = 10
 # The posterior is followed until the expected log-likelihood has fallen this far.
 DEPTH = 12
 
