@@ -52,8 +52,8 @@ def fit(track: Track, options: SegmentOptions) -> Fit:
 
     settings = {
         "sensitivity": sensitivity,
-        "probe_sd": totals.sd,
-        "shared_noise": totals.shared,
+        "probe_sd": float(totals.sd),
+        "shared_noise": float(totals.shared),
         "wave_step": float(np.hypot(*waves).mean()),
     }
     cuts, levels = _restore(totals, edges.cuts, mirrored)

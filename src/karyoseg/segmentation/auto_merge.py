@@ -36,6 +36,8 @@ VARIANCE_PRIOR = 10
 RIPPLE_DECAY = 0.5
 # An edge that goes hands the chain's support to a neighbour this near, which is the same edge.
 SAME_EDGE = 10
+# The two flanks of a segment are at one level if they differ by less than this share of its step.
+SAME_LEVEL = 0.35
 
 
 class Edges(NamedTuple):
@@ -58,7 +60,6 @@ class _Rule(NamedTuple):
 
     variance: float
     z2: float
-    z2_slope: float
     support_z2: float
     support_step: float
     low_tail: float
@@ -76,30 +77,33 @@ def merge(
     Without `wave_steps`, the size of a step does not matter. `count` is how many edges the sample
     is thought to have.
     """
+    cuts, fixed, supported = edges.cuts, edges.fixed, edges.supported.copy()
+    waves = np.zeros((len(cuts), 2))
+    if wave_steps is not None:
+        waves = np.column_stack(wave_steps)[totals.pieces(cuts)] ** 2
+    rule = _rule(totals, count, 0.0 if wave_steps is None else LEVEL_WAVES)
+    kept = np.ones(len(cuts), np.bool_)
+    _eliminate(totals.sums.take(cuts, axis=1), cuts, fixed, supported, waves, rule, leniency, kept)
+    return Edges(cuts[kept], fixed[kept], supported[kept])
+
+
+def _rule(totals: Totals, count: int, level_waves: float) -> _Rule:
     size, log_count = len(totals), math.log(count + 1)
     low_tail, high_tail = (
         TAIL_WEIGHT * max((share * size + 5) / (size + 300) - NORMAL_OUTLIERS, 1e-3)
         for share in totals.outliers
     )
-    rule = _Rule(
+    return _Rule(
         variance=NEIGHBOUR_NOISE * totals.sd**2,
         z2=STRICTNESS * (math.log(size + PRIOR_PROBES) - log_count),
-        z2_slope=STRICTNESS,
         support_z2=STRICTNESS * SUPPORT_Z2 * log_count,
         support_step=math.exp(-SUPPORT_STEP * log_count),
         low_tail=low_tail,
         high_tail=high_tail,
-        level_share=0.0 if wave_steps is None else LEVEL_WAVES**2,
+        level_share=level_waves**2,
         wave_block=float(WAVE_BLOCK),
         wave_decay=WAVE_DECAY,
     )
-    cuts, fixed, supported = edges.cuts, edges.fixed, edges.supported.copy()
-    waves = np.zeros((len(cuts), 2))
-    if wave_steps is not None:
-        waves = np.column_stack(wave_steps)[totals.pieces(cuts)] ** 2
-    kept = np.ones(len(cuts), np.bool_)
-    _eliminate(totals.sums.take(cuts, axis=1), cuts, fixed, supported, waves, rule, leniency, kept)
-    return Edges(cuts[kept], fixed[kept], supported[kept])
 
 
 @kernel
@@ -117,13 +121,16 @@ def _eliminate(
     doubts = np.zeros(len(cuts))
     # The first entry comes out last, and ends the loop.
     heap = [(-leniency, -1)]
-    # The edges whose doubt is out of date: at first all, then a removed one's two neighbours.
+    # The edges whose doubt is out of date: at first all, then two on each side of a removed one.
     edge, last = 0, len(cuts) - 1
     while True:
         while edge <= last:
             if not fixed[edge]:
                 left, right = before[edge], after[edge]
-                doubts[edge] = _doubt(sums, left, edge, right, supported[edge], waves, rule)
+                far_left = left if fixed[left] else before[left]
+                far_right = right if fixed[right] else after[right]
+                around = far_left, left, edge, right, far_right
+                doubts[edge] = _doubt(sums, around, supported[edge], waves, rule)
                 if doubts[edge] > leniency:
                     heapq.heappush(heap, (-doubts[edge], edge))
             edge = after[edge]
@@ -132,37 +139,55 @@ def _eliminate(
             return
         if kept[weakest] and doubts[weakest] == -priority:
             kept[weakest] = False
-            edge, last = before[weakest], after[weakest]
-            after[edge], before[last] = last, edge
-            left_gap, right_gap = cuts[weakest] - cuts[edge], cuts[last] - cuts[weakest]
+            left, right = before[weakest], after[weakest]
+            after[left], before[right] = right, left
+            left_gap, right_gap = cuts[weakest] - cuts[left], cuts[right] - cuts[weakest]
             if supported[weakest] and min(left_gap, right_gap) <= SAME_EDGE:
-                supported[edge if left_gap < right_gap else last] = True
+                supported[left if left_gap < right_gap else right] = True
+            edge, last = max(before[left], 0), min(after[right], len(cuts) - 1)
 
 
 @kernel
 def _doubt(
-    sums: Floats, left: int, edge: int, right: int, supported: bool, waves: Floats, rule: _Rule
+    sums: Floats,
+    around: tuple[int, int, int, int, int],
+    supported: bool,
+    waves: Floats,
+    rule: _Rule,
 ) -> float:
-    weight_1 = sums[WEIGHT, edge] - sums[WEIGHT, left]
-    weight_2 = sums[WEIGHT, right] - sums[WEIGHT, edge]
-    mean_1 = (sums[SUM, edge] - sums[SUM, left]) / weight_1
-    mean_2 = (sums[SUM, right] - sums[SUM, edge]) / weight_2
-    n, step2 = weight_1 * weight_2 / (weight_1 + weight_2), (mean_1 - mean_2) ** 2 + 1e-30
-    explained = weight_1 * mean_1**2 + weight_2 * mean_2**2
+    """`around` is the edge, with two cuts on each side. At a piece's end the outer one repeats."""
+    far_left, left, edge, right, far_right = around
+    short, short_mean = _stretch(sums, left, edge)
+    long, long_mean = _stretch(sums, edge, right)
+    explained = short * short_mean**2 + long * long_mean**2
     squares = sums[SQUARES, right] - sums[SQUARES, left] - explained
     # How much noisier than the sample these two segments are.
-    df = weight_1 + weight_2 - 2
+    df = short + long - 2
     local = max((squares / rule.variance + VARIANCE_PRIOR) / (df + VARIANCE_PRIOR), 1.0)
+    beyond, beyond_mean = _stretch(sums, far_left, left)
+    if short > long:
+        short, short_mean, long, long_mean = long, long_mean, short, short_mean
+        beyond, beyond_mean = _stretch(sums, right, far_right)
+    # Where the level returns to what it was, both flanks of the short segment measure that level.
+    if abs(beyond_mean - long_mean) < SAME_LEVEL * abs(short_mean - long_mean):
+        long, long_mean = long + beyond, (long * long_mean + beyond * beyond_mean) / (long + beyond)
+    n, step2 = short * long / (short + long), (short_mean - long_mean) ** 2 + 1e-30
 
-    shorter_is_higher = (mean_1 - mean_2) * (weight_2 - weight_1) > 0
-    tail = rule.high_tail if shorter_is_higher else rule.low_tail
+    tail = rule.high_tail if short_mean > long_mean else rule.low_tail
     z2 = n * math.log1p(tail * step2 / (local * rule.variance)) / tail
-    needed_z2 = max(rule.z2 - rule.z2_slope * math.log(n) - rule.support_z2 * supported, 1.0)
+    needed_z2 = max(rule.z2 - STRICTNESS * math.log(n) - rule.support_z2 * supported, 1.0)
 
-    slow = waves[edge, 0] + rule.level_share * min(mean_1**2 + mean_2**2, 2.0)
+    slow = waves[edge, 0] + rule.level_share * min(short_mean**2 + long_mean**2, 2.0)
     shortness = rule.wave_block / n
     needed_step2 = slow * shortness**rule.wave_decay + waves[edge, 1] * shortness**RIPPLE_DECAY
     needed_step2 *= local
     if supported:
         needed_step2 *= rule.support_step
     return math.hypot(needed_z2 / z2, needed_step2 / step2)
+
+
+@kernel
+def _stretch(sums: Floats, start: int, end: int) -> tuple[float, float]:
+    """The weight and mean between two cuts."""
+    weight = sums[WEIGHT, end] - sums[WEIGHT, start]
+    return weight, (sums[SUM, end] - sums[SUM, start]) / max(weight, 1e-30)

@@ -50,8 +50,6 @@ def locate(
         movable,
         slack,
         keep,
-        TEMPER,
-        NEAR,
         *places,
     )
     return places
@@ -69,8 +67,6 @@ def _locate(
     movable: np.ndarray,
     slack: int,
     keep: bool,
-    temper: float,
-    near: int,
     cuts: Indices,
     low: Indices,
     high: Indices,
@@ -85,7 +81,7 @@ def _locate(
         variance_1 = (squares[left] + VARIANCE_PRIOR * both) / (weights[left] + VARIANCE_PRIOR)
         variance_2 = (squares[right] + VARIANCE_PRIOR * both) / (weights[right] + VARIANCE_PRIOR)
         step2 = (means[left] - means[right]) ** 2 / both
-        reach = int(min(2 * DEPTH / (step2 + 1e-9), 1e9)) + 2 * near + slack
+        reach = int(min(2 * DEPTH / (step2 + 1e-9), 1e9)) + 2 * NEAR + slack
         first = max(cuts[edge] - reach, cuts[edge - 1] + 1)
         last = min(cuts[edge] + reach, cuts[edge + 1] - 1)
 
@@ -100,29 +96,29 @@ def _locate(
                 # Probes that share their noise differ by little, unless the step lies between.
                 jump = value - previous
                 gain = min(coupling * jump**2, WILD) - min(coupling * (jump - step) ** 2, WILD)
-                chances[site - first] = likelihood + temper / 2 * gain * linked[site]
+                chances[site - first] = likelihood + TEMPER / 2 * gain * linked[site]
                 most = max(most, chances[site - first])
             misfit_1 = min((value - means[left]) ** 2 / variance_1, wild)
             misfit_2 = min((value - means[right]) ** 2 / variance_2, wild)
-            likelihood += temper / 2 * weight * (misfit_2 - misfit_1 + spread_ratio)
+            likelihood += TEMPER / 2 * weight * (misfit_2 - misfit_1 + spread_ratio)
             previous = value
         for i in range(len(chances)):
             chances[i] = math.exp(chances[i] - most) if chances[i] > most - 12 else 0.0
         if not keep:
-            cuts[edge] = first + _densest(chances, near)
+            cuts[edge] = first + _densest(chances)
         lowest, highest = _central(chances)
         low[edge], high[edge] = first + lowest, first + highest
 
 
 @kernel
-def _densest(chances: Floats, near: int) -> int:
+def _densest(chances: Floats) -> int:
     """Of the places with a fair chance themselves, the one with most chance around it."""
     best, most = 0, 0.0
     for i in range(len(chances)):
         if chances[i] > 0.02:
             mass = 0.0
-            for j in range(max(i - near, 0), min(i + near + 1, len(chances))):
-                mass += chances[j] * ((near + 1) ** 2 - (i - j) ** 2)
+            for j in range(max(i - NEAR, 0), min(i + NEAR + 1, len(chances))):
+                mass += chances[j] * ((NEAR + 1) ** 2 - (i - j) ** 2)
             if mass > most:
                 best, most = i, mass
     return best
