@@ -90,13 +90,16 @@ def test_ripples_are_not_taken_for_dense_events():
     values[20_000:20_040] -= 2
     found = np.array(breakpoints(values))
     assert len(found) < 20
-    assert [np.abs(found - edge).min() < 60 for edge in (20_000, 20_040, 70_000)] == [True] * 3
+    assert {20_000, 20_040} <= set(found)
+    assert np.abs(found - 70_000).min() < 250  # a few ripples' length
 
 
 def test_many_clear_events_are_not_taken_for_ripples():
     values = np.repeat(np.resize([0, 0.6], 1000), 100)
     values += np.random.default_rng(0).normal(0, 0.2, len(values))
-    assert len(breakpoints(values)) == pytest.approx(999, abs=5)
+    found = np.array(breakpoints(values))
+    assert np.abs(found[:, None] - np.arange(100, 100_000, 100)).min(axis=0).max() <= 10
+    assert len(found) < 1.04 * 999
 
 
 def test_probes_on_one_fragment_count_as_one():

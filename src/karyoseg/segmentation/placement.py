@@ -10,7 +10,7 @@ from karyoseg.segmentation.totals import SUM, WEIGHT, Totals
 from karyoseg.segmentation.track import Floats, Indices
 
 # Waves and errors in the two levels make the plain likelihood too sure of itself.
-TEMPER = 0.8
+TEMPER = 0.85
 # The spread of a side leans on that of both as much as on this many probes of its own.
 VARIANCE_PRIOR = 20
 # A probe this many squared SDs beyond both levels speaks for neither.
@@ -126,15 +126,17 @@ def _densest(chances: Floats) -> int:
 
 @kernel
 def _central(chances: Floats) -> tuple[int, int]:
-    tail = 0.0
+    """Trim the lighter tail while 95% remains: in whole probes, two tails of 2.5% keep more."""
+    spare = 0.0
     for chance in chances:
-        tail += 0.025 * chance
+        spare += 0.05 * chance
     low, high = 0, len(chances) - 1
-    below, above = chances[low], chances[high]
-    while below < tail:
-        low += 1
-        below += chances[low]
-    while above < tail:
-        high -= 1
-        above += chances[high]
-    return low, high
+    below = above = 0.0
+    while True:
+        from_below = below + chances[low] <= above + chances[high]
+        if below + above + chances[low if from_below else high] > spare:
+            return low, high
+        if from_below:
+            below, low = below + chances[low], low + 1
+        else:
+            above, high = above + chances[high], high - 1
