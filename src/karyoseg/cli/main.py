@@ -1,6 +1,9 @@
 """The `karyoseg` command: dispatch, logging, and errors as single messages."""
 
+import atexit
+import gc
 import logging
+import os
 import signal
 import sys
 
@@ -24,6 +27,7 @@ app = App(
     name="karyoseg",
     help="Find DNA copy-number gains and losses in SNP-array and array-CGH data.",
     version=__version__,
+    help_format="plaintext",  # Markdown takes a sixth of the time of --help
     default_parameter=Parameter(negative=()),
 )
 for order, (name, summary) in enumerate(COMMANDS.items()):
@@ -31,6 +35,7 @@ for order, (name, summary) in enumerate(COMMANDS.items()):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    _start_and_stop_quickly()
     logger = logging.getLogger("karyoseg")
     logger.handlers = [logging.StreamHandler()]
     logger.setLevel(logging.INFO)
@@ -46,6 +51,13 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(f"Error: {place}{error.strerror or error}. Earlier results are unchanged.")
     except MemoryError:
         sys.exit("Error: out of memory. Use fewer --jobs, or a machine with more.")
+
+
+def _start_and_stop_quickly() -> None:
+    """Imports make many objects and no garbage, and no job here gains from threads in BLAS."""
+    gc.set_threshold(100_000, 5, 5)
+    atexit.register(gc.freeze)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _unless_interrupt(unraisable: "sys.UnraisableHookArgs") -> None:
