@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
-from calling.scenes import Scene, changed, state, summary
+from calling.scenes import Scene, call, changed, state, summary
 
+import karyoseg
+from karyoseg.genome.builds import Genome
 from karyoseg.genome.chromosomes import AUTOSOMES
 
 RUNS = ("2:40-46Mb", "5:100-104Mb", "11:70-78Mb")
@@ -44,3 +46,10 @@ def test_an_inbred_genome_is_called_by_log2_alone():
     result = Scene((("3", 1, 0),), homozygous=(*AUTOSOMES, "X"), chromosomes=AUTOSOMES).call()
     assert changed(result) == {"3"}
     assert summary(result)["fraction_homozygous"] > 0.9
+
+
+def test_short_runs_on_a_real_snp6_array_are_not_loh(shared):
+    tumour, normal = karyoseg.read(shared / "tables/tumour_normal_chr1.tsv.gz")
+    states = call(tumour, Genome()).calls.select("major", "minor").rows()
+    assert states == [(1, 0), (1, 1), (2, 1)]
+    assert "cnloh" not in call(normal, Genome()).calls["call"]

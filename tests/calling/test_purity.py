@@ -130,3 +130,10 @@ def test_the_grid_equals_a_slow_version():
                 costs[allowed & (abs(TOTAL - nearest) <= 1)].min(), misfit
             )
         assert scores.log_likelihood.flat[index] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_many_inherited_changes_do_not_make_a_genome_doubled(seed):
+    changes = [(f"{n}:20-{24 + n % 5}Mb", 1 + n % 2, n % 2) for n in range(1, 21)]
+    result = Scene(tuple(changes), spacing=250_000, seed=seed).call()
+    assert state(result, "1q") == (1, 1, "neutral")

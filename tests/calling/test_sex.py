@@ -116,3 +116,11 @@ def test_other_species_have_no_sex_chromosomes_by_number():
     assert summary(result)["sex"] == "undetermined"
     assert changed(result) == {"24"}
     assert result.calls.select((pl.col("expected_copies") == 2).all()).item()
+
+
+def test_a_tumour_that_lost_most_of_one_x_is_not_taken_for_male():
+    chromosomes = (*map(str, range(1, 23)), "X")
+    changes = ("Xq", 1, 0), ("3", 1, 0), ("7", 2, 1)
+    result = Scene(changes, platform="cgh", chromosomes=chromosomes).call()
+    assert summary(result)["sex"] == "undetermined"
+    assert (state(result, "Xp")[2], state(result, "Xq")[2]) == ("neutral", "loss")

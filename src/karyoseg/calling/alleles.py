@@ -5,11 +5,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from karyoseg.calling.baf import NO_BAF, BafResponse, Bins, bin_baf, learn_response
+from karyoseg.calling.baf import NO_BAF, BafResponse, Bins, bin_baf, imbalance_of, learn_response
 from karyoseg.calling.chain import EDGE_WINDOW, Path, States, best_path
 from karyoseg.calling.evidence import Measurements
 from karyoseg.calling.groups import group_segments
 from karyoseg.calling.layout import Layout, Place
+from karyoseg.calling.mixture import BROAD_LENGTH
 from karyoseg.profile import Profile
 from karyoseg.segmentation.result import Segmentation
 from karyoseg.segmentation.track import Fit, Indices
@@ -124,7 +125,26 @@ def _imbalance_path(
     if response.homozygous is None:
         return path, _no_runs()
     spans = np.column_stack([path.cuts[:-1], path.cuts[1:]])
-    return path, spans[path.states == len(spreads) - 1]
+    extreme = imbalance_of(spreads, response.sd)[path.states] > response.reach - 1.5 * response.sd
+    is_run = (path.states == len(spreads) - 1) | _short_islands(measurements, spans, extreme)
+    return path, _joined(spans[is_run], measurements.signal.bounds)
+
+
+def _short_islands(measurements: Measurements, spans: Indices, extreme: np.ndarray) -> np.ndarray:
+    """Which spans lie in a short stretch of extreme ones.
+
+    Biased probes can make a few homozygous SNPs look merely very unbalanced.
+    """
+    signal = measurements.signal
+    islands = _joined(spans[extreme], signal.bounds)
+    short = islands[run_lengths(signal.positions, islands) < BROAD_LENGTH]
+    return np.searchsorted(short.ravel(), spans[:, 0], "right") % 2 == 1
+
+
+def _joined(spans: Indices, bounds: Indices) -> Indices:
+    """Spans that touch within a piece, as one."""
+    opens = ~np.isin(spans[:, 0], np.setdiff1d(spans[:, 1], bounds))
+    return np.column_stack([spans[opens, 0], spans[np.roll(opens, -1), 1]])
 
 
 def _is_pure(layout: Layout, fit: Fit, path: Path, response: BafResponse) -> bool:

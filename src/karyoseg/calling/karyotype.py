@@ -23,6 +23,8 @@ from karyoseg.segmentation.track import Indices
 BASELINE_SHARE = 0.05
 # Steps of this many standard errors need no change of copies to stand.
 CLEAR_STEP = 5
+# An X that is called normal this far above the autosomes might be a gain.
+RAISED_X = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,9 @@ def find_karyotype(
     two = segments[is_autosomal & (copies["copy_number"] == 2).to_numpy()]
     if anchor is None and two.probes.sum() > BASELINE_SHARE * segments.probes.sum():
         baseline = two.median_level
+    on_x = (layout.segment_places(cuts) == Place.X) & (copies["call"] == "neutral").to_numpy()
+    if on_x.any() and (x_level := segments[on_x].median_level - baseline) > RAISED_X:
+        notes.append(f"X lies at {x_level:+.2f}, and is taken as normal against a male reference")
     return Karyotype(cuts, segments, copies, fit, baseline, sex, notes, warnings)
 
 

@@ -38,7 +38,7 @@ USUAL_COMPRESSION, USUAL_COMPRESSION_WITHOUT_BAF, COMPRESSION_SCATTER = 0.62, 0.
 # for two copies.
 PURE_BONUS, INPUT_LEVEL_BONUS = 2.0, 4.0
 # Doubling is one event, though the largest group pays for its extra copies by its size.
-DOUBLING_BONUS = 6.0
+DOUBLING_BONUS, UNCHANGED = 6.0, 0.95
 # Groups are not quite independent evidence, so odds between solutions are taken to this power.
 TEMPERING = 0.8
 # A group may be a subclone, but the more segments share its place the less that is chance.
@@ -192,7 +192,9 @@ def _points(
 
 
 def _log_prior(grid: Grid, segments: Evidence, main_share: float, facts: SampleFacts) -> Floats:
-    prior = np.zeros(grid.shape) + DOUBLING_BONUS * main_share**2 * (grid.copies == 4)
+    # A doubled genome soon gathers other changes, so a nearly unchanged one gets no bonus.
+    changed = np.clip((UNCHANGED - main_share) / (UNCHANGED - NEARLY_NORMAL), 0, 1)
+    prior = np.zeros(grid.shape) + DOUBLING_BONUS * changed * main_share**2 * (grid.copies == 4)
     # Without BAF little else speaks of purity, and a much changed genome is seldom pure.
     prior += PURE_BONUS * (grid.purity == 1) * (1 if grid.baf_sd else main_share**4)
     usual = USUAL_COMPRESSION if grid.baf_sd else USUAL_COMPRESSION_WITHOUT_BAF

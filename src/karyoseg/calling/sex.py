@@ -21,6 +21,8 @@ ABSENT_Y, LOWEST_Y = -0.5, -0.85
 NOISY_Y = 1.4
 # X is two different chromosomes if this share of it has heterozygous SNPs.
 HETEROZYGOUS_X = 0.25
+# A tumour is male by the level of X only if this share of it is low.
+WHOLE_X = 0.8
 FEWEST_PROBES = 3
 # Arrays with fewer probes on X are of clones, hybridised against one person of either sex.
 CLONE_ARRAY_PROBES = 200
@@ -35,6 +37,8 @@ class SexSigns:
     """What X and Y show; None where they show nothing."""
 
     x_level: float | None
+    # The share of X that lies as low as one copy.
+    low_share: float
     x_is_heterozygous: bool | None
     has_y: bool | None
     is_clone_array: bool
@@ -45,6 +49,7 @@ def read_signs(
 ) -> SexSigns:
     x, y = segments[places == Place.X], segments[places == Place.Y]
     x_level = heterozygous = has_y = None
+    low_share = x.probes[x.level - solution.baseline < LOW_X].sum() / max(x.probes.sum(), 1)
     if x.probes.sum() >= FEWEST_PROBES:
         x_level = x.median_level - solution.baseline
         heterozygous = _is_heterozygous(x, layout, alleles, solution.baf_sd)
@@ -56,7 +61,7 @@ def read_signs(
             has_y = False
         elif is_clean:
             has_y = True
-    return SexSigns(x_level, heterozygous, has_y, x.probes.sum() < CLONE_ARRAY_PROBES)
+    return SexSigns(x_level, low_share, heterozygous, has_y, x.probes.sum() < CLONE_ARRAY_PROBES)
 
 
 def _is_heterozygous(x: Evidence, layout: Layout, alleles: Alleles, sd: float) -> bool | None:
@@ -89,8 +94,12 @@ def infer_sex(signs: SexSigns, tumour_purity: float | None) -> tuple[Sex | None,
         return None, "no X to tell the sex from"
     if signs.has_y is False:
         return "female", None
-    if signs.x_level < LOW_X or (signs.has_y and signs.x_level < -2 * LOW_X):
+    if signs.has_y and signs.x_level < -2 * LOW_X:
         return "male", None
+    if signs.x_level < LOW_X:
+        if tumour_purity is None or signs.low_share > WHOLE_X:
+            return "male", None
+        return None, "part of X is low: the tumour may have lost it from two, or gained the rest"
     if signs.x_level > -2 * LOW_X:
         return "female", None
     if signs.is_clone_array:

@@ -27,7 +27,6 @@ app = App(
     name="karyoseg",
     help="Find DNA copy-number gains and losses in SNP-array and array-CGH data.",
     version=__version__,
-    help_format="plaintext",  # Markdown takes a sixth of the time of --help
     default_parameter=Parameter(negative=()),
 )
 for order, (name, summary) in enumerate(COMMANDS.items()):

@@ -16,7 +16,9 @@ function attachAddress(viewer, state = { get: () => ({}), set() {} }) {
     state.set(fields);
     viewer.marked = null;
     try {
-      viewer.move(fields.has("at") ? locate(fields.get("at")) : GENOME);
+      const found = fields.has("at") ? locate(fields.get("at")) : GENOME;
+      viewer.move(found.gene ? viewer.around(found) : found);
+      if (found.gene) viewer.marked = found;
     } catch (error) {
       if (!(error instanceof SearchError)) throw error;
       say(byId("search-message"), error.message);

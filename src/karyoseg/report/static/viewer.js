@@ -126,12 +126,17 @@ class Viewer extends EventTarget {
     this.move(span);
   }
 
-  /** Go to a span with its surroundings, within its chromosome, and mark it. */
+  /** Go to a span with its surroundings, and mark it. */
   focus(span) {
+    this.jump(this.around(span), span);
+  }
+
+  /** A span with its surroundings, within its chromosome. */
+  around(span) {
     const home = GENOME.chromosomes.get(span.chromosome);
     const flank = Math.max((span.right - span.left) / 2, this.flank);
     const left = Math.max(span.left - flank, home.left);
-    this.jump({ left, right: Math.min(span.right + flank, home.right) }, span);
+    return { left, right: Math.min(span.right + flank, home.right) };
   }
 
   move({ left, right }) {
