@@ -140,6 +140,12 @@ def test_the_parents_deletions(shared, genome):
         assert len(segments.filter(chromosome="X")) <= 4
 
 
+def test_a_long_lower_tail_is_no_level(shared):
+    folder = shared / "illumina"
+    for profile in karyoseg.read([*folder.glob("Final*")], probes=folder / "SNP_info.csv"):
+        assert len(karyoseg.segment(profile).fit.levels) < 15
+
+
 def test_the_cell_lines_keep_their_steps(shared):
     for profile in karyoseg.read(shared / "tables/HindForGISTIC.hg16.cn"):
         edges = len(karyoseg.segment(profile).fit.levels) - len(profile.probes.chromosomes)

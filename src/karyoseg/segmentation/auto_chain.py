@@ -18,6 +18,9 @@ MOST_BLOCKS, MOST_BLOCKS_A_PIECE, LEAST_BLOCK = 7000, 1500, 3
 MOST_LEVELS, MOST_ROUNDS = 10, 12
 # Levels nearer than this, in probe SDs or in log2 if wider, are one.
 GAP_SDS, LEAST_GAP = 0.4, 0.15
+# A long tail on one side would pass for a level. The gap widens by so many SDs times the
+# difference between the shares of low and of high outliers.
+SKEW_SDS = 20
 # The SD of the waves allowed for, before any have been measured.
 WAVE_SD = 0.04
 # A level's variance leans on the sample's as much as on this many probes of its own.
@@ -49,7 +52,8 @@ def chain_edges(totals: Totals) -> Indices:
     weights /= 1 + weights * (WAVE_SD / totals.sd) ** 2
     squares = variances + means**2
     moments = np.stack([np.ones(len(means)), weights, weights * means, weights * squares], axis=1)
-    gap = max(GAP_SDS * totals.sd, LEAST_GAP)
+    skew = abs(totals.outliers[0] - totals.outliers[1])
+    gap = max((GAP_SDS + SKEW_SDS * skew) * totals.sd, LEAST_GAP)
     levels, jumps = _first_levels(totals, cuts, gap), np.inf
     for _ in range(MOST_ROUNDS):
         if len(levels.means) < 2:
