@@ -78,7 +78,7 @@ def judge(profile: Profile, total: np.ndarray, minor: np.ndarray) -> pl.DataFram
     )
 
 
-def main(count: int = 150, seed: int = 0) -> None:
+def main(count: int = 500, seed: int = 0) -> None:
     sets = {
         "tumours": tumour_cases(count, seed),
         "tumours, no BAF": without_baf(tumour_cases(count, seed)),

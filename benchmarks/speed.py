@@ -71,7 +71,9 @@ def whole_job(big: Path, scratch: Path) -> None:
     cache = os.environ | {"NUMBA_CACHE_DIR": str(scratch / "cache")}
     cold = best_seconds(partial(run, env=cache), partial(shutil.rmtree, scratch / "cache", True))
     reference = dnacopy.segment_file(big, big.with_name("dnacopy.seg")).seconds
-    bare = best_seconds(partial(pl.read_csv, table, separator="\t", comment_prefix="#"))
+    layout = {"separator": "\t", "comment_prefix": "#"}
+    types = {"chromosome": pl.String}
+    bare = best_seconds(partial(pl.read_csv, table, schema_overrides=types, **layout))
     reading = best_seconds(lambda: list(karyoseg.read(table)))
     heading("one sample of 1.8 million probes, with BAF", "measured")
     row("`run`, as a share of DNAcopy's segmenting of `big`", f"{warm / reference:.2f}")
