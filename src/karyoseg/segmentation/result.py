@@ -46,10 +46,12 @@ class Segmentation:
         probes = self.profile.probes
         chromosome = np.searchsorted(probes.offsets, self._first_rows, "right") - 1
         start, end = self._spans(chromosome)
+        # Polars runs a query to gather, which is far slower than this for a few rows.
+        names = [probes.chromosomes[index] for index in chromosome.tolist()]
         return pl.DataFrame(
             {
                 "sample": pl.Series([self.profile.name] * len(start), dtype=pl.String),
-                "chromosome": pl.Series(probes.chromosomes, dtype=pl.String).gather(chromosome),
+                "chromosome": pl.Series(names, dtype=pl.String),
                 "start": start,
                 "end": end,
                 "probes": np.diff(self.fit.cuts),
