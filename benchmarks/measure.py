@@ -11,8 +11,10 @@ import psutil
 
 KARYOSEG = (sys.executable, "-m", "karyoseg")
 # A measurement is the best of as many runs as fit in this time, up to _MOST_RUNS.
-_SECONDS_FOR_REPEATS = 8
-_MOST_RUNS = 7
+_SECONDS_FOR_REPEATS = 20
+_MOST_RUNS = 20
+
+Work = Callable[[], object]
 
 
 class Cost(NamedTuple):
@@ -27,14 +29,21 @@ def execute(*command: object, **options: object) -> None:
         raise RuntimeError(done.stderr)
 
 
-def best_seconds(work: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
-    times: list[float] = []
-    while len(times) < _MOST_RUNS and sum(times) < _SECONDS_FOR_REPEATS:
-        before()
-        started = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - started)
-    return min(times)
+def race(entries: dict[str, Work], before: Work = lambda: None) -> dict[str, float]:
+    """Each entry's best time. They take turns, so that a slow spell of the machine hits all."""
+    times: dict[str, list[float]] = {name: [] for name in entries}
+    for _ in range(_MOST_RUNS):
+        for name, work in entries.items():
+            if sum(times[name]) < _SECONDS_FOR_REPEATS:
+                before()
+                started = time.perf_counter()
+                work()
+                times[name].append(time.perf_counter() - started)
+    return {name: min(taken) for name, taken in times.items()}
+
+
+def best_seconds(work: Work, before: Work = lambda: None) -> float:
+    return race({"only": work}, before)["only"]
 
 
 def cost(*command: object) -> Cost:

@@ -14,7 +14,7 @@ import cyclopts
 import dnacopy
 import peers
 import polars as pl
-from measure import KARYOSEG, best_seconds, execute, heading, row
+from measure import KARYOSEG, best_seconds, execute, heading, race, row
 
 import karyoseg
 
@@ -43,21 +43,22 @@ def file_to_seg(table: Path) -> None:
     commands |= {peer: (sys.executable, peers.__file__, peer, table) for peer in peers.PEERS}
     commands["DNAcopy"] = ("Rscript", dnacopy.SCRIPT, table)
     clear = partial(seg.unlink, missing_ok=True)
-    seconds = {name: best_seconds(partial(execute, *c, seg), clear) for name, c in commands.items()}
+    seconds = race({name: partial(execute, *c, seg) for name, c in commands.items()}, clear)
     print_ratios("`cohort`, file to SEG", seconds)
 
 
 def in_memory(table: Path) -> None:
     profiles = list(karyoseg.read(table))
     chromosomes = [part["log2"].to_numpy(writable=True) for part in peers.read_chromosomes(table)]
-    seconds = {"DNAcopy": dnacopy.segment_file(table, table.with_name("dnacopy.seg")).seconds}
-    for method in METHODS:
-        seconds[f"karyoseg {method}"] = best_seconds(
-            lambda method=method: [karyoseg.segment(p, method=method).segments() for p in profiles]
-        )
+    entries = {
+        f"karyoseg {m}": lambda m=m: [karyoseg.segment(p, method=m).segments() for p in profiles]
+        for m in METHODS
+    }
     for name, peer in peers.PEERS.items():
         peer(chromosomes[0][:1000])  # imports and compilation are not timed
-        seconds[name] = best_seconds(lambda peer=peer: list(map(peer, chromosomes)))
+        entries[name] = lambda peer=peer: list(map(peer, chromosomes))
+    seconds = race(entries)
+    seconds["DNAcopy"] = dnacopy.segment_file(table, table.with_name("dnacopy.seg")).seconds
     print_ratios("`dense`, in memory on one thread", seconds)
 
 
