@@ -127,7 +127,7 @@ def test_merging_removes_the_weakest_edge_each_time(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_an_interval_is_the_middle_of_the_posterior(seed):
+def test_an_interval_holds_just_95_percent_of_the_posterior(seed):
     # Uniform noise has no outliers, and mirrored noise gives both sides one spread.
     wobble = np.random.default_rng(seed).uniform(-0.4, 0.4, 200)
     values = np.concatenate([wobble, 0.25 + wobble[::-1]])
@@ -136,11 +136,16 @@ def test_an_interval_is_the_middle_of_the_posterior(seed):
     sd = np.sqrt((200 * wobble.var() + placement.VARIANCE_PRIOR * sd**2) / 220)
     left, right = (norm.logpdf(values, wobble.mean() + level, sd) for level in (0, 0.25))
     scores = [placement.TEMPER * (left[:cut].sum() + right[cut:].sum()) for cut in range(1, 400)]
-    mass = np.cumsum(np.exp(scores - np.max(scores)))
-    expected = 1 + np.searchsorted(mass / mass[-1], [0.025, 0.975])
+    chances = np.exp(np.array([-np.inf, *scores]) - np.max(scores))
+    chances /= chances.sum()
     places = placement.locate(totals, np.array([0, 200, 400]), np.array([False, True, False]), 25)
-    assert [places.low[1], places.high[1]] == pytest.approx(expected, abs=1)
-    assert places.low[1] <= places.best[1] <= places.high[1]
+    low, high = places.low[1], places.high[1]
+    below, above = chances[:low].sum(), chances[high + 1 :].sum()
+    assert below + above <= 0.05
+    # The next probe to go, on the side that would then be lighter, is one too many.
+    next_out = low if below + chances[low] <= above + chances[high] else high
+    assert below + above + chances[next_out] > 0.05
+    assert low <= places.best[1] <= high
 
 
 @pytest.mark.parametrize("wave_sd", [0.0, 0.1])
