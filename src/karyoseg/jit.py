@@ -54,7 +54,7 @@ class _AnnounceCompilation(event.Listener):
     def on_start(self, started: event.Event) -> None:
         if not self.announced:
             self.announced = True
-            log.info("Compiling for this machine; later runs skip this step")
+            log.info("Compiling for this machine; each part is compiled only once")
 
     def on_end(self, ended: event.Event) -> None:
         pass
