@@ -89,7 +89,7 @@ def test_bcf_and_bgzip_read_as_text_does_and_must_be_whole(mode, tmp_path):
     ("content", "kind", "advice"),
     [
         (b"IDAT\x03\0\0\0", "IDAT", "Final Report"),
-        (gzip.compress(b"IDAT\x03\0\0\0"), "IDAT", "gtc2vcf"),
+        (gzip.compress(b"IDAT\x03\0\0\0", mtime=0), "IDAT", "gtc2vcf"),
         (b"\x6c\x1b\x01\xff", "PLINK", "Log R Ratio"),
         ("[Header]\n[Data]\n\tS1\tS2\nrs1\tAA\tAB\n", "matrix report", "Standard layout"),
         ("[Header]\n[Data]\nSNP Name,Sample ID,Allele1\nrs1,S,A\n", "genotypes", "Log R Ratio"),

@@ -28,7 +28,7 @@ def read(tmp_path):
         HEADER + ROWS,
         ROWS,
         HEADER + ROWS + "007\tY\tNA\tNA\t0\tNA\n",
-        gzip.compress(ROWS.encode()),
+        gzip.compress(ROWS.encode(), mtime=0),  # the bytes are the test's name
         (HEADER + ROWS).replace("\n", "\r\n").encode("utf-16"),
         "#track graphType=heatmap\n" + HEADER + ROWS.replace("\t1\t1", "\tchr1\t1"),
         HEADER + ROWS.replace("X", "23").replace("100000", "1e+05"),
