@@ -18,8 +18,7 @@ from karyoseg.pipeline.bundles import Store, pack
 from karyoseg.pipeline.cohort_inputs import CohortInputs
 from karyoseg.pipeline.inputs import Paths, existing_paths
 from karyoseg.pipeline.options import keywords, option_groups
-from karyoseg.pipeline.outcome import in_natural_order
-from karyoseg.pipeline.stored import RECORD
+from karyoseg.pipeline.stored import RECORD, check_version, sorted_by_sample
 from karyoseg.version import __version__
 from karyoseg.writers.destination import file_digest, output_folder
 from karyoseg.writers.gene_tables import write_gene_tables
@@ -80,8 +79,7 @@ def open_cohort(folder: str | PathLike[str]) -> Cohort:
         raise KaryosegError(
             f"{path} is missing or damaged. Name the folder that `karyoseg cohort` wrote."
         ) from None
-    if version > FORMAT_VERSION:
-        raise KaryosegError(f"{folder} was written by a later karyoseg. Upgrade to open it.")
+    check_version(folder, version, FORMAT_VERSION)
     names = [field.name for field in fields(CohortResult) if field.name != "notes"]
     genome = Genome(build, store.frame(_STORE_KEY, "bands"), store.frame(_STORE_KEY, "genes"))
     frames = {name: store.frame(_STORE_KEY, name) for name in names}
@@ -89,11 +87,10 @@ def open_cohort(folder: str | PathLike[str]) -> Cohort:
 
 
 def _in_natural_order(result: CohortResult) -> CohortResult:
-    order = pl.col("sample").cast(pl.Enum(in_natural_order(result.samples["sample"])))
-    tables = ("samples", "events", "segments")
-    return replace(
-        result, **{name: getattr(result, name).sort(order, maintain_order=True) for name in tables}
+    samples, events, segments = map(
+        sorted_by_sample, (result.samples, result.events, result.segments)
     )
+    return replace(result, samples=samples, events=events, segments=segments)
 
 
 def _write_tables(folder: Path, result: Cohort) -> None:

@@ -165,8 +165,6 @@ def _runs_and_files(path: Path) -> list[Path]:
     """A file, a run's folder, or the SEG files and runs in any other folder."""
     if path.is_file() or (path / RECORD).is_file():
         return [path]
-    if not path.is_dir():
-        raise KaryosegError(f"{path}: there is no such file or folder. Check the path.")
     found = [
         entry
         for entry in path.glob("[!.]*")

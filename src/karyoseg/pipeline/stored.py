@@ -60,8 +60,7 @@ class Run:
         table = pl.concat(
             [self.table("summary"), pl.DataFrame(failed, schema(SAMPLE_COLUMNS))], how="diagonal"
         )
-        order = pl.Enum(in_natural_order(set(table["sample"])))
-        return table.sort(pl.col("sample").cast(order), maintain_order=True)
+        return sorted_by_sample(table)
 
     @cached_property
     def calls(self) -> pl.DataFrame:
@@ -121,6 +120,17 @@ def profile_tables(profile: Profile) -> dict[str, pl.DataFrame]:
     }
 
 
+def sorted_by_sample(table: pl.DataFrame) -> pl.DataFrame:
+    """Samples in natural order, each keeping the order of its rows."""
+    order = pl.Enum(in_natural_order(table["sample"].unique()))
+    return table.sort(pl.col("sample").cast(order), maintain_order=True)
+
+
+def check_version(folder: str | PathLike[str], version: int, newest: int) -> None:
+    if version > newest:
+        raise KaryosegError(f"{folder} was written by a later karyoseg. Upgrade to open it.")
+
+
 def open_run(folder: str | PathLike[str]) -> Run:
     """Open the folder that `karyoseg run` wrote."""
     path = Path(folder) / RECORD
@@ -133,6 +143,5 @@ def open_run(folder: str | PathLike[str]) -> Run:
         ) from None
     except (ValueError, KeyError, TypeError):
         raise KaryosegError(f"{path} is damaged, or not karyoseg's. Repeat the run.") from None
-    if version > FORMAT_VERSION:
-        raise KaryosegError(f"{folder} was written by a later karyoseg. Upgrade to open it.")
+    check_version(folder, version, FORMAT_VERSION)
     return Run(Path(folder), record)
